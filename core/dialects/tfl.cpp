@@ -1,0 +1,210 @@
+#include "core/dialects/tfl.h"
+
+#include <cctype>
+
+#include "core/dialects/common_rows.h"
+#include "core/kernels/convolution.h"
+#include "core/kernels/matmul.h"
+#include "core/kernels/sampling.h"
+#include "core/kernels/shaping.h"
+
+namespace passlens::tfl {
+namespace {
+
+namespace k = kernels;
+using k::Binary;
+using k::Reduction;
+using k::Unary;
+using Specs = std::vector<AttributeSpec>;
+
+/// Gives the op a slot for an activation, which is applied to whatever it computes.
+Op activated(Op op) {
+  op.attributes.push_back({activation, "NONE", {"NONE", "RELU", "RELU6", "RELU_N1_TO_1"}});
+  op.meaning = [plain = std::move(op.meaning)](const Call& c) {
+    Term x = plain(c).terms.front();
+    if (c(activation) == "RELU") return k::relu(x);
+    if (c(activation) == "RELU6") return k::relu6(x);
+    return c(activation) == "RELU_N1_TO_1" ? k::clamp(x, -1, 1) : x;
+  };
+  return op;
+}
+
+Specs window_specs(Specs particular) {
+  particular.insert(particular.begin(), {{"padding", "SAME", {"SAME", "VALID"}}, {"stride_h", 1}, {"stride_w", 1}});
+  return particular;
+}
+
+Op pool(std::string_view name, std::string_view summary, Term (*kernel)(const Term&, const k::Window&)) {
+  return activated({name, Category::pool, "input", window_specs({{"filter_height", 1}, {"filter_width", 1}}), summary,
+                    [kernel](const Call& c) { return kernel(c[0], window_of(c.attributes)); }});
+}
+
+Term multiply_by_weights(const Call& c) {
+  const Term x = c("keep_num_dims").flag() ? c[0] : k::reshape(c[0], Tensor::indices({-1, c[1].dim(-1)}));
+  return rows::add_bias(k::fully_connected(x, c[1]), c[2]);
+}
+
+std::vector<Op> layers() {
+  const Specs dilations{{"dilation_h_factor", 1}, {"dilation_w_factor", 1}};
+  return {
+      activated({conv_2d.name, Category::layer, "input filter bias", window_specs(dilations),
+                 "A convolution with an OHWI filter.", [](const Call& c) {
+                   return rows::add_bias(k::conv2d(c[0], c[1], k::FilterLayout::ohwi, window_of(c.attributes)), c[2]);
+                 }}),
+      // The runtime takes the multiplier from the shapes too, and ignores the attribute.
+      activated(rows::with_attribute(
+          {depthwise_conv_2d.name, Category::layer, "input filter bias", window_specs(dilations),
+           "Convolves each channel on its own, with a 1HWO filter.",
+           [](const Call& c) { return rows::add_bias(k::depthwise_conv2d(c[0], c[1], window_of(c.attributes)), c[2]); }},
+          {"depth_multiplier", 1})),
+      activated({transpose_conv.name, Category::layer, "output_shape filter input bias?", window_specs({}),
+                 "A transposed convolution with an OHWI filter.",
+                 [](const Call& c) { return rows::add_bias(k::transpose_conv2d(c[0], c[1], c[2], window_of(c.attributes)), c[3]); },
+                 {}, 1}),
+      activated({fully_connected.name, Category::layer, "input weights bias?",
+                 {{"keep_num_dims", false}, {"weights_format", "DEFAULT", {"DEFAULT"}}},
+                 "Multiplies by a matrix that has a row for each output.", multiply_by_weights}),
+      rows::matmul("tfl.BATCH_MATMUL", "adj_x", "adj_y"),
+      pool(max_pool_2d.name, "The largest element of each window.", k::max_pool),
+      pool(average_pool_2d.name, "The mean of each window, padding left out.", k::average_pool),
+      rows::local_response_norm("tfl.LOCAL_RESPONSE_NORMALIZATION", "radius"),
+      {"tfl.SOFTMAX", Category::activation, "logits", {{"beta", 1.0}}, "exp(beta × x), scaled to sum to 1 along the last axis.",
+       [](const Call& c) { return k::softmax(c("beta") == 1.0 ? c[0] : c[0] * k::scalar(c("beta").real(), c[0])); }},
+      rows::log_softmax("tfl.LOG_SOFTMAX"),
+      rows::reduction("tfl.SUM", Reduction::sum),
+      rows::reduction("tfl.MEAN", Reduction::mean),
+      rows::reduction("tfl.REDUCE_PROD", Reduction::product),
+      rows::reduction("tfl.REDUCE_MAX", Reduction::max),
+      rows::reduction("tfl.REDUCE_MIN", Reduction::min),
+      rows::reduction("tfl.REDUCE_ANY", Reduction::max),
+      rows::reduction("tfl.REDUCE_ALL", Reduction::min),
+      rows::arg_extreme("tfl.ARG_MAX", Reduction::max, {"output_type", "INT64", {"INT32", "INT64"}}),
+      rows::arg_extreme("tfl.ARG_MIN", Reduction::min, {"output_type", "INT64", {"INT32", "INT64"}}),
+      rows::fake_quant_by_attributes(fake_quant.name),
+  };
+}
+
+std::vector<Op> elementwise() {
+  return {
+      rows::unary("tfl.ABS", Unary::abs),
+      rows::unary("tfl.CEIL", Unary::ceil),
+      rows::unary("tfl.COS", Unary::cos),
+      rows::unary("tfl.ELU", Unary::elu),
+      rows::unary("tfl.EXP", Unary::exp),
+      rows::unary(floor.name, Unary::floor),
+      rows::unary(hard_swish.name, Unary::hard_swish),
+      rows::unary("tfl.LOG", Unary::log),
+      rows::unary("tfl.LOGISTIC", Unary::sigmoid),
+      rows::unary(neg.name, Unary::neg),
+      rows::unary("tfl.ROUND", Unary::round),
+      rows::unary(rsqrt.name, Unary::rsqrt),
+      rows::unary("tfl.SIGN", Unary::sign),
+      rows::unary("tfl.SIN", Unary::sin),
+      rows::unary(sqrt.name, Unary::sqrt),
+      rows::unary(square.name, Unary::square),
+      rows::unary(tanh.name, Unary::tanh),
+      rows::relu(relu.name),
+      rows::relu6(relu6.name),
+      rows::leaky_relu("tfl.LEAKY_RELU"),
+      {gelu.name, Category::activation, "x", {{"approximate", false}},
+       "x times the normal distribution function of x, or an approximation of that by tanh.",
+       [](const Call& c) { return k::unary(c("approximate").flag() ? Unary::gelu_tanh : Unary::gelu, c[0]); }},
+      activated(rows::binary(add.name, Binary::add)),
+      activated(rows::binary(sub.name, Binary::sub)),
+      activated(rows::binary(mul.name, Binary::mul)),
+      activated(rows::binary(div.name, Binary::div)),
+      rows::binary("tfl.FLOOR_DIV", Binary::floor_div),
+      rows::binary("tfl.FLOOR_MOD", Binary::floor_mod),
+      rows::binary(pow.name, Binary::pow),
+      rows::binary(maximum.name, Binary::maximum),
+      rows::binary(minimum.name, Binary::minimum),
+      rows::binary(squared_difference.name, Binary::squared_difference),
+      rows::binary("tfl.EQUAL", Binary::equal),
+      rows::binary("tfl.NOT_EQUAL", Binary::not_equal),
+      rows::binary("tfl.LESS", Binary::less),
+      rows::binary("tfl.LESS_EQUAL", Binary::less_equal),
+      rows::binary("tfl.GREATER", Binary::greater),
+      rows::binary("tfl.GREATER_EQUAL", Binary::greater_equal),
+      rows::logical_and("tfl.LOGICAL_AND"),
+      rows::logical_or("tfl.LOGICAL_OR"),
+      rows::logical_not("tfl.LOGICAL_NOT"),
+      rows::select("tfl.SELECT_V2"),
+      {cast.name, Category::arithmetic, "x", {{"in_data_type", "FLOAT32"}, {"out_data_type", "FLOAT32"}},
+       "Converts to another element type.", [](const Call& c) { return k::cast(c[0], rows::dtype_from(c("out_data_type"))); }},
+  };
+}
+
+std::vector<Op> movement() {
+  return {
+      rows::reshape(reshape.name),
+      rows::squeeze("tfl.SQUEEZE"),
+      rows::expand_dims("tfl.EXPAND_DIMS"),
+      rows::shape("tfl.SHAPE", {"out_type", "INT32", {"INT32", "INT64"}}),
+      rows::range("tfl.RANGE"),
+      rows::fill("tfl.FILL"),
+      rows::broadcast_to("tfl.BROADCAST_TO"),
+      rows::transpose("tfl.TRANSPOSE"),
+      rows::reverse(reverse_v2.name),
+      rows::tile("tfl.TILE"),
+      rows::slice("tfl.SLICE"),
+      rows::strided_slice(strided_slice.name),
+      rows::split("tfl.SPLIT", "num_splits"),
+      rows::split_by_sizes("tfl.SPLIT_V", "num_splits"),
+      rows::with_attribute(rows::pack(pack.name), {"values_count", 0}),
+      rows::unpack("tfl.UNPACK"),
+      activated(rows::concat(concatenation.name)),
+      rows::gather("tfl.GATHER"),
+      rows::one_hot("tfl.ONE_HOT"),
+      rows::pad(pad.name, "input paddings"),
+      rows::pad(padv2.name, "input paddings value"),
+      rows::mirror_pad("tfl.MIRROR_PAD"),
+      rows::space_to_batch("tfl.SPACE_TO_BATCH_ND"),
+      rows::batch_to_space("tfl.BATCH_TO_SPACE_ND"),
+      rows::space_to_depth("tfl.SPACE_TO_DEPTH"),
+      rows::depth_to_space("tfl.DEPTH_TO_SPACE"),
+      rows::resize_bilinear("tfl.RESIZE_BILINEAR"),
+      rows::resize_nearest("tfl.RESIZE_NEAREST_NEIGHBOR"),
+  };
+}
+
+/// Which attribute holds each number of a window.
+auto window_fields(k::Window& window) {
+  return std::to_array<std::pair<std::string_view, Int*>>({
+      {"filter_height", window.size.data()}, {"filter_width", &window.size[1]},
+      {"stride_h", window.strides.data()}, {"stride_w", &window.strides[1]},
+      {"dilation_h_factor", window.dilations.data()}, {"dilation_w_factor", &window.dilations[1]},
+  });
+}
+
+}  // namespace
+
+std::vector<Op> table() {
+  std::vector<Op> ops;
+  for (const auto group : {layers, elementwise, movement}) std::ranges::move(group(), std::back_inserter(ops));
+  return ops;
+}
+
+k::Window window_of(const Attributes& attributes) {
+  k::Window window;
+  for (const auto& [name, field] : window_fields(window)) {
+    if (const Attribute* value = attributes.find(name)) *field = value->integer();
+  }
+  if (attributes.get("padding") == "SAME") window.padding = k::Window::Padding::same;
+  return window;
+}
+
+Attributes attributes_of(const Op& op, k::Window window) {
+  Attributes attributes{{"padding", window.is_padded() ? "SAME" : "VALID"}};
+  for (const auto& [name, field] : window_fields(window)) {
+    if (op.attribute(name) != nullptr) attributes.set(name, *field);
+  }
+  return attributes;
+}
+
+std::string type_name(DType dtype) {
+  std::string name(to_string(dtype));
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  return name;
+}
+
+}  // namespace passlens::tfl

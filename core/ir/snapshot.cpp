@@ -1,0 +1,87 @@
+#include "core/ir/snapshot.h"
+
+namespace passlens {
+
+void Snapshot::put(NodeId id, NodeVersion version) {
+  if (id >= nodes_.size()) nodes_.resize(id + 1);
+  const auto producer = [](const NodeVersion& node, std::size_t slot) {
+    return node && slot < node->operands.size() ? node->operands[slot].node : no_node;
+  };
+  const NodeVersion old = std::exchange(nodes_[id], std::move(version));
+  const NodeVersion& now = nodes_[id];
+  const std::size_t slots = std::max(old ? old->operands.size() : 0, now ? now->operands.size() : 0);
+  for (std::uint32_t slot = 0; slot < slots; ++slot) {
+    const NodeId from = producer(old, slot);
+    const NodeId to = producer(now, slot);
+    if (from == to) continue;
+    const Use use{.user = id, .slot = slot};
+    if (from != no_node) uses_[from].erase(std::ranges::lower_bound(uses_[from], use));
+    if (to == no_node) continue;
+    if (to >= uses_.size()) uses_.resize(to + 1);
+    uses_[to].insert(std::ranges::lower_bound(uses_[to], use), use);
+  }
+}
+
+NodeId Snapshot::append(NodeData node) {
+  const NodeId id = node.id = id_limit();
+  put(id, std::make_shared<const NodeData>(std::move(node)));
+  return id;
+}
+
+void Snapshot::truncate(NodeId limit) { nodes_.resize(limit); }
+
+const NodeData& Snapshot::operator[](NodeId id) const {
+  require(contains(id), "node {} is not in the graph", id);
+  return *nodes_[id];
+}
+
+const Type& Snapshot::type(ValueId value) const {
+  const NodeData& node = (*this)[value.node];
+  require(value.result < node.results.size(), "{} '{}' has no result {}", node.op->name, node.name, value.result);
+  return node.results[value.result];
+}
+
+std::span<const Use> Snapshot::uses(NodeId id) const { return id < uses_.size() ? uses_[id] : std::span<const Use>(); }
+
+std::vector<NodeId> Snapshot::ids() const {
+  std::vector<NodeId> ids;
+  for (NodeId id = 0; id < id_limit(); ++id) {
+    if (nodes_[id]) ids.push_back(id);
+  }
+  return ids;
+}
+
+std::vector<NodeId> Snapshot::boundary(Category category, RegionId region) const {
+  std::vector<NodeId> found;
+  for (const NodeVersion& node : nodes_) {
+    if (node && node->is(category) && node->region == region) found.push_back(node->id);
+  }
+  std::ranges::stable_sort(found, {}, [&](NodeId id) { return nodes_[id]->index(); });
+  return found;
+}
+
+std::vector<NodeId> Snapshot::post_order(std::span<const NodeId> roots, const std::function<bool(NodeId)>& skip) const {
+  std::vector<NodeId> order;
+  std::vector<bool> seen(nodes_.size());
+  std::vector<Use> path;
+  const auto enter = [&](NodeId id) {
+    if (!contains(id) || seen[id]) return;
+    seen[id] = true;
+    if (!skip || !skip(id)) path.push_back({.user = id, .slot = 0});
+  };
+  for (const NodeId root : roots) {
+    for (enter(root); !path.empty();) {
+      Use& next = path.back();
+      const std::vector<ValueId>& operands = nodes_[next.user]->operands;
+      if (next.slot < operands.size()) {
+        enter(operands[next.slot++].node);
+      } else {
+        order.push_back(next.user);
+        path.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
+}  // namespace passlens

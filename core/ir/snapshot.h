@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/ir/op.h"
+
+namespace passlens {
+
+/// Sequential and never reused, so a node has the same id on every machine.
+using NodeId = std::uint32_t;
+inline constexpr NodeId no_node = std::numeric_limits<NodeId>::max();
+
+/// One result of a node. The default stands for an optional operand that is absent.
+struct ValueId {
+  NodeId node = no_node;
+  std::uint32_t result = 0;
+
+  explicit operator bool() const { return node != no_node; }
+  auto operator<=>(const ValueId&) const = default;
+};
+
+/// One operand slot of a node.
+struct Use {
+  NodeId user = no_node;
+  std::uint32_t slot = 0;
+
+  auto operator<=>(const Use&) const = default;
+};
+
+/// The `index`th nested graph of the node `owner`. The default is the model's own graph.
+struct RegionId {
+  NodeId owner = no_node;
+  std::uint32_t index = 0;
+
+  auto operator<=>(const RegionId&) const = default;
+};
+
+/// A node as it is between two edits.
+struct NodeData {
+  NodeId id = no_node;
+  const Op* op = nullptr;
+  std::string name;
+  std::vector<ValueId> operands = {};
+  Attributes attributes = {};
+  std::vector<Type> results = {};
+  RegionId region = {};
+  std::vector<NodeId> origins = {};  ///< The nodes that a rule made it from.
+  std::string problem = {};          ///< Why it cannot be evaluated or rewritten, if it cannot.
+
+  bool is(Category category) const { return op->category == category; }
+  bool is_boundary() const { return is(Category::input) || is(Category::output); }
+  /// An input's or output's place among the others.
+  Int index() const { return attributes.get("index").integer(); }
+  /// A constant's contents.
+  const Tensor& tensor() const { return attributes.get("value").tensor(); }
+
+  bool operator==(const NodeData&) const = default;
+};
+
+/// Versions are immutable, and shared by the graph, its history and every reader.
+using NodeVersion = std::shared_ptr<const NodeData>;
+
+/// The nodes of all regions at one moment, with their use lists.
+class Snapshot {
+ public:
+  /// Makes `version` the node `id`. A null version removes it.
+  void put(NodeId id, NodeVersion version);
+  /// Adds a node under the next id.
+  NodeId append(NodeData node);
+  /// Forgets ids from `limit` on, which must all be vacant.
+  void truncate(NodeId limit);
+
+  /// One more than the highest id so far.
+  NodeId id_limit() const { return static_cast<NodeId>(nodes_.size()); }
+  bool contains(NodeId id) const { return id < nodes_.size() && nodes_[id] != nullptr; }
+  bool contains(ValueId id) const { return contains(id.node) && id.result < nodes_[id.node]->results.size(); }
+  /// Null if there is no such node now.
+  NodeVersion version(NodeId id) const { return id < nodes_.size() ? nodes_[id] : nullptr; }
+  const NodeData& operator[](NodeId id) const;
+  const Type& type(ValueId value) const;
+
+  /// The uses of all the node's results, by user and then by slot.
+  std::span<const Use> uses(NodeId id) const;
+  ValueId operand(Use use) const { return (*this)[use.user].operands[use.slot]; }
+
+  /// Every node, by id.
+  std::vector<NodeId> ids() const;
+  /// A region's inputs or outputs, by index.
+  std::vector<NodeId> inputs(RegionId region = {}) const { return boundary(Category::input, region); }
+  std::vector<NodeId> outputs(RegionId region = {}) const { return boundary(Category::output, region); }
+  /// `roots` and all that they depend on, each after its operands. The walk stops at nodes that `skip` picks.
+  std::vector<NodeId> post_order(std::span<const NodeId> roots, const std::function<bool(NodeId)>& skip = {}) const;
+  /// Every node, each after its operands.
+  std::vector<NodeId> post_order() const { return post_order(ids()); }
+
+ private:
+  std::vector<NodeId> boundary(Category category, RegionId region) const;
+
+  std::vector<NodeVersion> nodes_;
+  std::vector<std::vector<Use>> uses_;
+};
+
+}  // namespace passlens
+
+template <>
+struct std::hash<passlens::ValueId> {
+  std::size_t operator()(const passlens::ValueId& id) const noexcept { return id.node + (std::size_t{id.result} << 24U); }
+};

@@ -1,0 +1,131 @@
+#include "core/ir/verifier.h"
+
+#include <fmt/ranges.h>
+
+namespace passlens {
+namespace {
+
+void verify_attribute(const Op& op, std::string_view name, const Attribute& value) {
+  const AttributeSpec* spec = op.attribute(name);
+  if (spec == nullptr) {
+    require(op.annotations != nullptr && std::ranges::count(*op.annotations, name) > 0,
+            "the attribute '{}' is not implemented", name);
+    return;
+  }
+  require(value.variant().index() == spec->fallback.variant().index(), "the attribute '{}' must be {}, not {}", name,
+          spec->fallback.kind(), value.kind());
+  if (!spec->choices.empty() && std::ranges::count(spec->choices, value.text()) == 0) {
+    fail("{}={} is not implemented; the choices are {}", name, value.text(), fmt::join(spec->choices, ", "));
+  }
+}
+
+/// Shape arithmetic is followed, so that a reshape by a computed shape gets its type. Weights are not.
+Term keep_if_small(const Term& term) {
+  constexpr Int most = 64;
+  const bool small = term.is_known() && element_count(term.dims()) <= most;
+  return small && is_integer(term.dtype()) ? Term(term.value()) : Term(term.type());
+}
+
+}  // namespace
+
+void verify_signature(const NodeData& node) {
+  const Op& op = *node.op;
+  require(op.category != Category::opaque, "this op is not implemented");
+  require(op.operands.accepts(node.operands.size()), "it takes ({}), but has {} operands", op.operands.spelling(),
+          node.operands.size());
+  for (std::size_t slot = 0; slot < node.operands.size(); ++slot) {
+    if (node.operands[slot] || op.operands.is_optional(slot)) continue;
+    fail("its operand '{}' is missing", op.operands.name(slot, node.operands.size()));
+  }
+  for (const auto& [name, value] : node.attributes) verify_attribute(op, name, value);
+}
+
+void verify_structure(const Snapshot& graph, const NodeData& node) {
+  verify_signature(node);
+  for (const ValueId operand : node.operands) {
+    if (!operand) continue;
+    require(graph.contains(operand), "it reads a value that is not in the graph");
+    require(graph[operand.node].region == node.region, "it reads '{}', which is in another region",
+            graph[operand.node].name);
+  }
+}
+
+std::size_t result_count(const NodeData& node) {
+  if (node.op->result_count) return node.op->result_count(node.attributes, node.operands.size());
+  return node.is(Category::output) ? 0 : 1;
+}
+
+Terms apply_op(const NodeData& node, const Terms& operands) {
+  verify_signature(node);
+  Terms results;
+  if (!node.op->meaning) {
+    for (const Type& declared : node.results) results.emplace_back(declared);
+    return results;
+  }
+  const std::size_t count = result_count(node);
+  const auto unsettled = [&](DType dtype) { return Terms(count, Term(Type{.dtype = dtype})); };
+  if (std::ranges::any_of(operands, [](const Term& term) { return term && term.dtype() == DType::unknown; })) {
+    return unsettled(DType::unknown);
+  }
+  try {
+    results = node.op->meaning({.operands = operands, .attributes = node.attributes}).terms;
+    require(results.size() == count, "its operands make {} results, and its attributes {}", results.size(), count);
+    return results;
+  } catch (const NotYetKnown&) {
+    return unsettled(operands.at(node.op->dtype_operand).dtype());
+  }
+}
+
+Term static_term(const Snapshot& graph, ValueId value) {
+  if (!value) return {};
+  const NodeData& producer = graph[value.node];
+  const bool plain_constant = producer.is(Category::constant) && producer.problem.empty();
+  return plain_constant ? Term(producer.tensor()) : Term(graph.type(value));
+}
+
+std::vector<Type> infer_types(const Snapshot& graph, const NodeData& node) {
+  Terms operands;
+  operands.reserve(node.operands.size());
+  for (const ValueId operand : node.operands) operands.push_back(static_term(graph, operand));
+  std::vector<Type> types;
+  for (const Term& result : apply_op(node, operands)) types.push_back(result.type());
+  return types;
+}
+
+std::vector<NodeData> infer_all(const Snapshot& graph) {
+  std::vector<NodeData> changed;
+  std::vector<Terms> terms(graph.id_limit());
+  for (const NodeId id : graph.post_order()) {
+    const NodeData& node = graph[id];
+    std::vector<Type> types = node.results;
+    std::string problem = node.problem;
+    try {
+      if (problem.empty()) {
+        verify_structure(graph, node);
+        Terms operands;
+        for (const ValueId operand : node.operands) {
+          operands.push_back(operand ? terms[operand.node].at(operand.result) : Term());
+        }
+        const Terms results = apply_op(node, operands);
+        require(results.size() == types.size(), "it has {} results, not {}", results.size(), types.size());
+        for (std::size_t i = 0; i < types.size(); ++i) {
+          const std::optional<Type> merged = merge(types[i], results[i].type());
+          if (!merged) fail("it gives {}, but the file says {}", results[i].type(), types[i]);
+          types[i] = *merged;
+          const Term term = node.is(Category::constant) ? results[i] : keep_if_small(results[i]);
+          terms[id].push_back(term.is_known() ? term : Term(types[i]));
+        }
+      }
+    } catch (const Error& error) {
+      problem = error.what();
+    }
+    for (std::size_t i = terms[id].size(); i < types.size(); ++i) terms[id].emplace_back(types[i]);
+    if (types == node.results && problem == node.problem) continue;
+    changed.push_back(node);
+    changed.back().results = std::move(types);
+    changed.back().problem = std::move(problem);
+  }
+  return changed;
+}
+
+}  // namespace passlens

@@ -1,0 +1,108 @@
+#include "core/kernels/convolution.h"
+
+#include "core/kernels/arithmetic.h"
+#include "core/kernels/matmul.h"
+#include "core/kernels/onednn.h"
+#include "core/kernels/shaping.h"
+#include "core/kernels/slicing.h"
+#include "core/kernels/strides.h"
+
+namespace passlens::kernels {
+namespace {
+
+/// Below this many multiplications, making a oneDNN primitive costs more than it saves.
+constexpr Int large_convolution = Int{1} << 17U;
+
+void convolve_plainly(const Convolution& c, const float* input, const float* filter, float* out) {
+  const Int outputs = c.output[3];
+  const Int group_inputs = c.input[3] / c.groups;
+  const Int group_outputs = outputs / c.groups;
+  std::fill_n(out, c.output[0] * c.output[1] * c.output[2] * outputs, 0.0F);
+  for_each_tap(c.window, c.input, c.output, [&](Int pixel, Int window_pixel, Int ky, Int kx) {
+    for (Int o = 0; o < outputs; ++o) {
+      const float* in = input + (pixel * c.input[3]) + (o / group_outputs * group_inputs);
+      const float* weights = filter + (o * c.filter_strides[0]) + (ky * c.filter_strides[1]) + (kx * c.filter_strides[2]);
+      float sum = 0;
+      for (Int i = 0; i < group_inputs; ++i) sum += in[i] * weights[i * c.filter_strides[3]];
+      out[(window_pixel * outputs) + o] += sum;
+    }
+  });
+}
+
+Tensor compute_conv2d(const Job& job, const FilterLayout& layout, const Window& window) {
+  const Ints s = strides_of(job[1].dims());
+  const bool is_ohwi = layout == FilterLayout::ohwi;
+  const Convolution convolution{.input = as_image(job[0].dims()),
+                                .output = as_image(job.result.dims()),
+                                .filter_strides = is_ohwi ? as_image(s) : Image{s[3], s[0], s[1], s[2]},
+                                .groups = job[0].dims()[3] / job[1].dims()[is_ohwi ? 3 : 2],
+                                .window = window};
+  const bool is_large = extent(job.result.dims(), 0, 3) * job[1].size() >= large_convolution;
+  const bool suits_onednn = is_large && !job.reproducible && window.always_meets_image();
+  const float* const input = job[0].values<float>().data();
+  return Tensor::build<float>(job.result.dims(), [&](std::span<float> out) {
+    (suits_onednn ? onednn::convolve : convolve_plainly)(convolution, input, job[1].values<float>().data(), out.data());
+  });
+}
+
+/// Adds up the patches, one [height, width, channels] for each window, where they overlap.
+Tensor compute_overlap_add(const Job& job, const Window& window, const Image& windows) {
+  const Image image = as_image(job.result.dims());
+  const float* const patches = job[0].values<float>().data();
+  return Tensor::build<float>(job.result.dims(), [&](std::span<float> out) {
+    std::ranges::fill(out, 0.0F);
+    for_each_tap(window, image, windows, [&](Int pixel, Int window_pixel, Int ky, Int kx) {
+      float* const sums = out.data() + (pixel * image[3]);
+      const Int tap = (((window_pixel * window.size[0]) + ky) * window.size[1]) + kx;
+      std::transform(sums, sums + image[3], patches + (tap * image[3]), sums, std::plus<>());
+    });
+  });
+}
+
+void require_filter(const Term& x, const Term& filter) {
+  require_same_dtype(x, filter);
+  require(filter.rank() == 4, "it needs a filter of rank 4, not {}", filter.type());
+  if (!filter.type().is_static()) throw NotYetKnown();
+}
+
+}  // namespace
+
+Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window window) {
+  require_filter(x, filter);
+  const Ints& f = filter.dims();
+  const auto [outputs, height, width, inputs] = layout == FilterLayout::ohwi ? as_image(f) : Image{f[3], f[0], f[1], f[2]};
+  const Ints image = image_dims(x.type());
+  const Int channels = image[3];
+  require(channels == unknown_dim || (inputs > 0 && channels >= inputs && channels % inputs == 0 && outputs % (channels / inputs) == 0),
+          "the filter {} does not fit the {} channels of {}", filter.type(), channels, x.type());
+  window.size = {height, width};
+  const Pair size = image_size(x.type());
+  const Pair output = window.output_size(size);
+  const Type type{working_dtype(x.dtype()), Ints{image[0], output[0], output[1], outputs}};
+  return cast(derive(type, {widen(x), widen(filter)}, compute_conv2d, layout, window.spelled_out(size)), x.dtype());
+}
+
+Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window) {
+  require_filter(x, filter);
+  require(filter.dim(0) == 1, "a depthwise filter starts with an axis of size 1, unlike {}", filter.type());
+  return conv2d(x, with_dims(filter, {filter.dim(1), filter.dim(2), 1, filter.dim(3)}), FilterLayout::hwio, window);
+}
+
+Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, Window window) {
+  require_filter(x, filter);
+  const Ints in = image_dims(x.type());
+  window.size = {filter.dim(1), filter.dim(2)};
+  const std::optional<Type> type = merge(Type{working_dtype(x.dtype()), dims_from(shape)},
+                                         Type{.shape = Ints{in[0], unknown_dim, unknown_dim, filter.dim(0)}});
+  if (!type) fail("the output shape does not fit {} and the filter {}", x.type(), filter.type());
+  const Pair size = image_size(*type);
+  const Pair windows = window.output_size(size);
+  require(merge(windows[0], in[1]) && merge(windows[1], in[2]) && merge(filter.dim(3), in[3]),
+          "no convolution by {} makes {} from {}", filter.type(), x.type(), *type);
+  if (!type->is_static()) return Term(Type{x.dtype(), type->shape});
+  const Term taps = with_dims(transpose(widen(filter), {1, 2, 0, 3}), {extent(filter.dims(), 0, 3), filter.dim(3)});
+  const Term patches = fully_connected(widen(x), taps);
+  return cast(derive(*type, {patches}, compute_overlap_add, window.spelled_out(size), as_image(in)), x.dtype());
+}
+
+}  // namespace passlens::kernels

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/kernels/window.h"
+
+// Convolutions of NHWC images. Each takes the window's size from its filter.
+namespace passlens::kernels {
+
+/// The order of a filter's axes: output channel, height, width and input channel.
+enum class FilterLayout : std::uint8_t { ohwi, hwio };
+
+/// The channels form groups if the filter has fewer input channels than the image.
+Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window window);
+
+/// The filter is [1, height, width, channels × multiplier]; output `c × multiplier + m` comes from channel `c`.
+Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window);
+
+/// Runs backwards the convolution that `window` makes on an image of `shape`. The filter is OHWI.
+Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, Window window);
+
+}  // namespace passlens::kernels

@@ -1,0 +1,93 @@
+#include "core/kernels/matmul.h"
+
+#include "core/kernels/arithmetic.h"
+#include "core/kernels/onednn.h"
+#include "core/kernels/strides.h"
+
+namespace passlens::kernels {
+namespace {
+
+/// Below this many multiplications, making a oneDNN primitive costs more than it saves.
+constexpr Int large_product = Int{1} << 17U;
+
+/// Eight running sums, which the compiler may keep in one vector register without reordering anything.
+template <class T>
+T dot(const T* a, Int a_step, const T* b, Int count) {
+  constexpr Int lanes = 8;
+  std::array<T, lanes> sums{};
+  Int k = 0;
+  for (; a_step == 1 && k + lanes <= count; k += lanes) {
+    for (Int lane = 0; lane < lanes; ++lane) sums[lane] = add(sums[lane], multiply(a[k + lane], b[k + lane]));
+  }
+  T total{};
+  for (; k < count; ++k) total = add(total, multiply(a[k * a_step], b[k]));
+  for (const T sum : sums) total = add(total, sum);
+  return total;
+}
+
+template <class T>
+void multiply_plainly(const Product& p, const T* a, const T* b, T* out) {
+  for (Int i = 0; i < p.m; ++i, a += p.a_strides[0], out += p.n) {
+    if (p.b_strides[0] == 1) {
+      for (Int j = 0; j < p.n; ++j) out[j] = dot(a, p.a_strides[1], b + (j * p.b_strides[1]), p.k);
+      continue;
+    }
+    std::fill_n(out, p.n, T{});
+    for (Int k = 0; k < p.k; ++k) {
+      const T factor = a[k * p.a_strides[1]];
+      std::transform(out, out + p.n, b + (k * p.n), out, [&](T sum, T x) { return add(sum, multiply(factor, x)); });
+    }
+  }
+}
+
+Ints batch_dims(const Ints& dims) { return {dims.begin(), dims.end() - 2}; }
+
+Tensor compute_matmul(const Job& job, const bool& transpose_a, const bool& transpose_b) {
+  const Ints& dims = job.result.dims();
+  Ints batch = batch_dims(dims);
+  Product p{.m = dims[dims.size() - 2], .n = dims.back(), .k = job[0].dims()[job[0].rank() - (transpose_a ? 2 : 1)]};
+  p.a_strides = transpose_a ? Pair{1, p.m} : Pair{p.k, 1};
+  p.b_strides = transpose_b ? Pair{1, p.k} : Pair{p.n, 1};
+  const Ints a_strides = broadcast_strides(batch_dims(job[0].dims()), batch.size());
+  const Ints b_strides = broadcast_strides(batch_dims(job[1].dims()), batch.size());
+  if (job[1].rank() == 2 && !transpose_a) p.m *= element_count(std::exchange(batch, Ints(batch.size(), 1)));
+
+  return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
+    const auto multiply_one = [&](const T* a, const T* b, T* out) {
+      if constexpr (std::is_same_v<T, float>) {
+        // A matrix times a vector is bound by memory, and gains nothing from oneDNN.
+        if (!job.reproducible && p.m > 1 && p.m * p.n * p.k >= large_product) return onednn::multiply(p, a, b, out);
+      }
+      return multiply_plainly(p, a, b, out);
+    };
+    return Tensor::build<T>(dims, [&](std::span<T> out) {
+      for (Rows row(batch, {a_strides, b_strides}); row; ++row) {
+        for (Int i = 0; i < row.length(); ++i) {
+          multiply_one(job[0].values<T>().data() + ((row.offset(0) + (i * row.step(0))) * p.m * p.k),
+                       job[1].values<T>().data() + ((row.offset(1) + (i * row.step(1))) * p.k * p.n),
+                       out.data() + ((row.position() + i) * p.m * p.n));
+        }
+      }
+    });
+  });
+}
+
+}  // namespace
+
+Term matmul(const Term& a, const Term& b, bool transpose_a, bool transpose_b) {
+  require_same_dtype(a, b);
+  require(a.rank() >= 2 && b.rank() >= 2 && merge(a.dim(transpose_a ? -2 : -1), b.dim(transpose_b ? -1 : -2)),
+          "{}{} cannot be multiplied by {}{}", a.type(), transpose_a ? " transposed" : "", b.type(),
+          transpose_b ? " transposed" : "");
+  Ints dims = broadcast_shape(batch_dims(a.dims()), batch_dims(b.dims())).value_or(Ints());
+  dims.insert(dims.end(), {a.dim(transpose_a ? -1 : -2), b.dim(transpose_b ? -2 : -1)});
+  const Type type{working_dtype(a.dtype()), dims};
+  return cast(derive(type, {widen(a), widen(b)}, compute_matmul, transpose_a, transpose_b), a.dtype());
+}
+
+Term fully_connected(const Term& x, const Term& weights) {
+  require(weights.rank() == 2, "its weights are {}, not a matrix", weights.type());
+  return matmul(x, weights, false, true);
+}
+
+}  // namespace passlens::kernels

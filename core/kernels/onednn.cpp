@@ -1,0 +1,105 @@
+#include "core/kernels/onednn.h"
+
+#include <oneapi/dnnl/dnnl.hpp>
+#include <unordered_map>
+
+namespace passlens::kernels::onednn {
+namespace {
+
+using Memory = dnnl::memory;
+using Layout = Memory::desc;
+constexpr auto f32 = Memory::data_type::f32;
+
+const dnnl::engine& engine() {
+  static const dnnl::engine cpu(dnnl::engine::kind::cpu, 0);
+  return cpu;
+}
+
+/// A primitive, and how to bring plain weights into the layout that it wants.
+struct Prepared {
+  dnnl::primitive primitive;
+  Layout source;
+  Layout plain_weights;
+  Layout weights;
+  Layout result;
+  Layout scratch;
+  dnnl::reorder pack;
+};
+
+/// Version 3 dropped the descriptor that version 2 needs in between.
+template <class Primitive, class... Arguments>
+Prepared prepare(const Layout& plain_weights, const Arguments&... arguments) {
+  dnnl::primitive_attr attributes;
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // Lets any thread run the primitive.
+#if DNNL_VERSION_MAJOR >= 3
+  const typename Primitive::primitive_desc plan(engine(), arguments..., attributes);
+#else
+  const typename Primitive::primitive_desc plan(typename Primitive::desc(arguments...), attributes, engine());
+#endif
+  Prepared prepared{Primitive(plan), plan.src_desc(), plain_weights, plan.weights_desc(), plan.dst_desc(),
+                    plan.scratchpad_desc(), {}};
+  if (prepared.weights != plain_weights) {
+    prepared.pack = dnnl::reorder(dnnl::reorder::primitive_desc(engine(), plain_weights, engine(), prepared.weights));
+  }
+  return prepared;
+}
+
+Prepared prepare(const Product& p) {
+  const Layout a({p.m, p.k}, f32, {p.a_strides[0], p.a_strides[1]});
+  const Layout b({p.k, p.n}, f32, {p.b_strides[0], p.b_strides[1]});
+  return prepare<dnnl::matmul>(b, a, b, Layout({p.m, p.n}, f32, Memory::format_tag::ab));
+}
+
+Prepared prepare(const Convolution& c) {
+  const auto image = [](const Image& d) { return Layout({d[0], d[3], d[1], d[2]}, f32, Memory::format_tag::nhwc); };
+  const auto dims = [](const Pair& pair, Int offset = 0) { return Memory::dims{pair[0] + offset, pair[1] + offset}; };
+  const Window& window = c.window;
+  const auto [o, h, w, i] = c.filter_strides;
+  Memory::dims filter{c.output[3] / c.groups, c.input[3] / c.groups, window.size[0], window.size[1]};
+  Memory::dims strides{o, i, h, w};
+  if (c.groups > 1) {
+    strides.insert(strides.begin(), o * filter[0]);
+    filter.insert(filter.begin(), c.groups);
+  }
+  return prepare<dnnl::convolution_forward>(
+      Layout(filter, f32, strides), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct,
+      image(c.input), Layout(filter, f32, Memory::format_tag::any), image(c.output), dims(window.strides),
+      dims(window.dilations, -1), dims(window.before), dims(window.after));
+}
+
+template <class Problem>
+void run(const Problem& problem, const float* source, const float* weights, float* out) try {
+  constexpr std::size_t most_remembered = 1024;
+  thread_local std::unordered_map<Hash, Prepared> by_shape;
+  if (by_shape.size() > most_remembered) by_shape.clear();
+  Prepared& prepared = by_shape[hash_of(problem)];
+  if (!prepared.primitive) prepared = prepare(problem);
+
+  // oneDNN takes every buffer as writable, and writes only to its results.
+  const auto wrap = [](const Layout& layout, const float* data) {
+    return Memory(layout, engine(), const_cast<float*>(data));  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+  };
+  dnnl::stream stream(engine());
+  Memory packed = wrap(prepared.plain_weights, weights);
+  if (prepared.pack) {
+    Memory plain = std::exchange(packed, Memory(prepared.weights, engine()));
+    prepared.pack.execute(stream, plain, packed);
+  }
+  prepared.primitive.execute(stream, {{DNNL_ARG_SRC, wrap(prepared.source, source)},
+                                      {DNNL_ARG_WEIGHTS, packed},
+                                      {DNNL_ARG_DST, Memory(prepared.result, engine(), out)},
+                                      {DNNL_ARG_SCRATCHPAD, Memory(prepared.scratch, engine())}});
+  stream.wait();
+} catch (const dnnl::error& error) {
+  fail("oneDNN: {}", error.what());
+}
+
+}  // namespace
+
+void multiply(const Product& product, const float* a, const float* b, float* out) { run(product, a, b, out); }
+
+void convolve(const Convolution& convolution, const float* input, const float* filter, float* out) {
+  run(convolution, input, filter, out);
+}
+
+}  // namespace passlens::kernels::onednn

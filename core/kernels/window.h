@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+
+#include "core/ir/term.h"
+
+namespace passlens::kernels {
+
+/// Height, then width.
+using Pair = std::array<Int, 2>;
+/// Batch, height, width and channels.
+using Image = std::array<Int, 4>;
+
+inline Image as_image(const Ints& dims) { return {dims[0], dims[1], dims[2], dims[3]}; }
+
+/// How a filter or a pool slides over the height and width of an NHWC image.
+struct Window {
+  enum class Padding : Int { given, same };
+
+  Pair size{1, 1};
+  Pair strides{1, 1};
+  Pair dilations{1, 1};
+  Pair before{};  ///< Padding at the top and on the left.
+  Pair after{};
+  Padding padding = Padding::given;
+
+  /// How far the window reaches along a spatial axis, with the gaps of its dilation.
+  Int reach(std::size_t axis) const { return ((size[axis] - 1) * dilations[axis]) + 1; }
+  bool is_padded() const { return padding == Padding::same || before != Pair{} || after != Pair{}; }
+  /// Whether the padding is too thin for a window to lie wholly inside it.
+  bool always_meets_image() const {
+    return std::max(before[0], after[0]) < reach(0) && std::max(before[1], after[1]) < reach(1);
+  }
+  /// The same window with SAME padding spelled out, if what is known of the image's size settles it.
+  Window spelled_out(const Pair& image) const;
+  /// Whether its padding is just what SAME would add.
+  bool is_same_on(const Pair& image) const;
+  Pair output_size(const Pair& image) const;
+
+  bool operator==(const Window&) const = default;
+};
+
+/// The dimensions of an NHWC image, all unknown if its rank is.
+Ints image_dims(const Type& image);
+inline Pair image_size(const Type& image) {
+  const Ints dims = image_dims(image);
+  return {dims[1], dims[2]};
+}
+
+/// Calls `visit(pixel, window_pixel, ky, kx)` for each place where a tap of a window meets the image, window by
+/// window. Pixels are counted through the whole batch: `pixel` in `image`, and `window_pixel` in `windows`.
+template <class Visit>
+void for_each_tap(const Window& window, const Image& image, const Image& windows, const Visit& visit) {
+  for (Int index = 0; index < windows[0] * windows[1] * windows[2]; ++index) {
+    const Int batch = index / windows[2] / windows[1];
+    const Int top = (index / windows[2] % windows[1] * window.strides[0]) - window.before[0];
+    const Int left = (index % windows[2] * window.strides[1]) - window.before[1];
+    for (Int ky = 0, y = top; ky < window.size[0] && y < image[1]; ++ky, y += window.dilations[0]) {
+      for (Int kx = 0, x = left; y >= 0 && kx < window.size[1] && x < image[2]; ++kx, x += window.dilations[1]) {
+        if (x >= 0) visit((((batch * image[1]) + y) * image[2]) + x, index, ky, kx);
+      }
+    }
+  }
+}
+
+}  // namespace passlens::kernels

@@ -1,0 +1,12 @@
+# Run as a script: writes OUTPUT, a C++ initialiser list of {"name", bytes} for the FILES under ROOT.
+set(entries "")
+foreach(name IN LISTS FILES)
+  file(READ ${ROOT}/${name} hex HEX)
+  string(LENGTH "${hex}" digits)
+  math(EXPR size "${digits} / 2")
+  string(REPEAT "." 128 line)
+  string(REGEX REPLACE "(${line})" "\\1\"\n\"" hex "${hex}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "\\\\x\\1" escaped "${hex}")
+  string(APPEND entries "{\"${name}\", std::string_view(\"${escaped}\", ${size})},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${entries}")
