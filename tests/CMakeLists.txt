@@ -1,0 +1,35 @@
+# The work is done in the library, so optimising the tests would only slow the build.
+if(NOT MSVC)
+  add_compile_options(-O0)
+endif()
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(passlens_test_support STATIC ${support})
+target_link_libraries(passlens_test_support PUBLIC passlens::core Qt6::Test rapidcheck nlohmann_json::nlohmann_json)
+target_compile_definitions(passlens_test_support PUBLIC QT_NO_KEYWORDS PASSLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           PASSLENS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_precompile_headers(passlens_test_support PRIVATE <QTest> <filesystem> <ranges> <set> <stop_token> <fmt/ranges.h>)
+
+# Each tests/FOLDER/NAME_test.cpp is a program of its own, and the test FOLDER/NAME.
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+foreach(suite IN LISTS suites)
+  string(REPLACE "_test.cpp" "" name ${suite})
+  string(REPLACE "/" "_" target ${name}_test)
+  add_executable(${target} ${suite})
+  set_target_properties(${target} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${target} PRIVATE passlens_test_support)
+  if(name MATCHES "^views/")
+    target_link_libraries(${target} PRIVATE passlens_views)
+  else()
+    target_precompile_headers(${target} REUSE_FROM passlens_test_support)
+  endif()
+  if(name MATCHES "^formats/")
+    target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:passlens_schemas,INTERFACE_INCLUDE_DIRECTORIES>)
+  endif()
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive" TIMEOUT 600)
+endforeach()

@@ -77,6 +77,11 @@ std::string_view about(k::Reduction kind) {
   return {};
 }
 
+Op elementwise(Op op) {
+  op.is_elementwise = true;
+  return op;
+}
+
 void require_per_channel(const Term& x, const Term& vector) {
   if (!x.type().shape || !vector.type().shape) return;
   require(vector.rank() == 1 && merge(vector.dim(0), x.dim(-1)), "{} does not have one value for each channel of {}",
@@ -87,76 +92,106 @@ void require_per_channel(const Term& x, const Term& vector) {
 
 Op unary(std::string_view name, k::Unary kind) {
   const auto [category, summary] = about(kind);
-  return {name, category, "x", {}, summary, [kind](const Call& c) { return k::unary(kind, c[0]); }};
+  return elementwise({name, category, "x", {}, summary, [kind](const Call& c) { return k::unary(kind, c[0]); }});
 }
 
 Op binary(std::string_view name, k::Binary kind) {
-  return {name, Category::arithmetic, "x y", {}, about(kind), [kind](const Call& c) { return k::binary(kind, c[0], c[1]); }};
+  return elementwise({name, Category::arithmetic, "x y", {}, about(kind), [kind](const Call& c) {
+                        return k::binary(kind, c[0], c[1]);
+                      }});
 }
 
 Op reduction(std::string_view name, k::Reduction kind) {
-  return {name, Category::pool, "input axes", {{"keep_dims", false}}, about(kind),
-          [kind](const Call& c) { return k::reduce(kind, c[0], c[1].ints(), c("keep_dims").flag()); }};
+  return {name,         Category::pool,
+          "input axes", {{"keep_dims", false}},
+          about(kind),  [kind](const Call& c) { return k::reduce(kind, c[0], c[1].ints(), c("keep_dims").flag()); }};
 }
 
 Op arg_extreme(std::string_view name, k::Reduction kind, AttributeSpec output_type) {
-  return {name, Category::pool, "input axis", {std::move(output_type)},
+  return {name,
+          Category::pool,
+          "input axis",
+          {std::move(output_type)},
           kind == k::Reduction::max ? "The first index of the largest element along an axis."
                                     : "The first index of the smallest element along an axis.",
           [kind](const Call& c) { return k::arg_extreme(kind, c[0], c[1], dtype_from(c("output_type"))); }};
 }
 
 Op relu(std::string_view name) {
-  return {name, Category::activation, "x", {}, "max(x, 0).", [](const Call& c) { return k::relu(c[0]); }};
+  return elementwise({name, Category::activation, "x", {}, "max(x, 0).", [](const Call& c) { return k::relu(c[0]); }});
 }
 
 Op relu6(std::string_view name) {
-  return {name, Category::activation, "x", {}, "x, held between 0 and 6.", [](const Call& c) { return k::relu6(c[0]); }};
+  return elementwise(
+      {name, Category::activation, "x", {}, "x, held between 0 and 6.", [](const Call& c) { return k::relu6(c[0]); }});
 }
 
 Op leaky_relu(std::string_view name) {
-  return {name, Category::activation, "x", {{"alpha", 0.2F}}, "x where it is positive, and alpha × x elsewhere.",
-          [](const Call& c) { return k::leaky_relu(c[0], c("alpha").real()); }};
+  return elementwise({name,
+                      Category::activation,
+                      "x",
+                      {{"alpha", 0.2F}},
+                      "x where it is positive, and alpha × x elsewhere.",
+                      [](const Call& c) { return k::leaky_relu(c[0], c("alpha").real()); }});
 }
 
 Op softmax(std::string_view name) {
-  return {name, Category::activation, "logits", {}, "eˣ, scaled to sum to 1 along the last axis.",
-          [](const Call& c) { return k::softmax(c[0]); }};
+  return {name, Category::activation, "logits", {}, "eˣ, scaled to sum to 1 along the last axis.", [](const Call& c) {
+            return k::softmax(c[0]);
+          }};
 }
 
 Op log_softmax(std::string_view name) {
-  return {name, Category::activation, "logits", {}, "The logarithm of the softmax along the last axis.",
-          [](const Call& c) { return k::log_softmax(c[0]); }};
+  return {
+      name, Category::activation, "logits", {}, "The logarithm of the softmax along the last axis.", [](const Call& c) {
+        return k::log_softmax(c[0]);
+      }};
 }
 
 Op logical_and(std::string_view name) {
-  return {name, Category::arithmetic, "x y", {}, "x and y.", [](const Call& c) { return k::logical_and(c[0], c[1]); }};
+  return elementwise(
+      {name, Category::arithmetic, "x y", {}, "x and y.", [](const Call& c) { return k::logical_and(c[0], c[1]); }});
 }
 
 Op logical_or(std::string_view name) {
-  return {name, Category::arithmetic, "x y", {}, "x or y.", [](const Call& c) { return k::logical_or(c[0], c[1]); }};
+  return elementwise(
+      {name, Category::arithmetic, "x y", {}, "x or y.", [](const Call& c) { return k::logical_or(c[0], c[1]); }});
 }
 
 Op logical_not(std::string_view name) {
-  return {name, Category::arithmetic, "x", {}, "Not x.", [](const Call& c) { return k::logical_not(c[0]); }};
+  return elementwise(
+      {name, Category::arithmetic, "x", {}, "Not x.", [](const Call& c) { return k::logical_not(c[0]); }});
 }
 
 Op select(std::string_view name) {
-  return {name, Category::arithmetic, "condition x y", {}, "x where the condition holds, and y elsewhere.",
-          [](const Call& c) { return k::select(c[0], c[1], c[2]); }};
+  return elementwise({name,
+                      Category::arithmetic,
+                      "condition x y",
+                      {},
+                      "x where the condition holds, and y elsewhere.",
+                      [](const Call& c) { return k::select(c[0], c[1], c[2]); }});
 }
 
 Op local_response_norm(std::string_view name, std::string_view radius) {
-  return {name, Category::normalization, "input", {{radius, 5}, {"bias", 1.0}, {"alpha", 1.0}, {"beta", 0.5}},
-          "Divides each element by a power of the sum of squares of nearby channels.", [radius](const Call& c) {
-            return k::local_response_norm(c[0], c(radius).integer(), c("bias").real(), c("alpha").real(), c("beta").real());
+  return {name,
+          Category::normalization,
+          "input",
+          {{radius, 5}, {"bias", 1.0}, {"alpha", 1.0}, {"beta", 0.5}},
+          "Divides each element by a power of the sum of squares of nearby channels.",
+          [radius](const Call& c) {
+            return k::local_response_norm(c[0], c(radius).integer(), c("bias").real(), c("alpha").real(),
+                                          c("beta").real());
           }};
 }
 
 Op fake_quant(std::string_view name) {
-  return {name, Category::quantization, "input min max", {{"num_bits", 8}, {"narrow_range", false}},
-          "Rounds to the grid of a quantised range, and stays a float.",
-          [](const Call& c) { return k::fake_quant(c[0], c[1], c[2], c("num_bits").integer(), c("narrow_range").flag()); }};
+  return {
+      name,
+      Category::quantization,
+      "input min max",
+      {{"num_bits", 8}, {"narrow_range", false}},
+      "Rounds to the grid of a quantised range, and stays a float.",
+      [](const Call& c) { return k::fake_quant(c[0], c[1], c[2], c("num_bits").integer(), c("narrow_range").flag()); }};
 }
 
 Op fake_quant_by_attributes(std::string_view name) {
@@ -169,7 +204,10 @@ Op fake_quant_by_attributes(std::string_view name) {
 }
 
 Op matmul(std::string_view name, std::string_view transpose_a, std::string_view transpose_b) {
-  return {name, Category::layer, "a b", {{transpose_a, false}, {transpose_b, false}},
+  return {name,
+          Category::layer,
+          "a b",
+          {{transpose_a, false}, {transpose_b, false}},
           "Multiplies the matrices in the last two axes.",
           [=](const Call& c) { return k::matmul(c[0], c[1], c(transpose_a).flag(), c(transpose_b).flag()); }};
 }
@@ -183,7 +221,8 @@ DType dtype_from(const Attribute& attribute) {
   return *dtype;
 }
 
-Term batch_norm(const Term& x, const Term& scale, const Term& offset, const Term& mean, const Term& variance, double epsilon) {
+Term batch_norm(const Term& x, const Term& scale, const Term& offset, const Term& mean, const Term& variance,
+                double epsilon) {
   for (const Term& parameter : {scale, offset, mean, variance}) require_per_channel(x, parameter);
   const Term factor = scale * k::unary(k::Unary::rsqrt, variance + k::scalar(epsilon, variance));
   return k::cast((k::cast(x, scale.dtype()) - mean) * factor + offset, x.dtype());

@@ -66,7 +66,8 @@ inline Op with_attribute(Op op, AttributeSpec spec) {
 /// An element type given as such, or by a name in either case, as TFLite's "INT32" is.
 DType dtype_from(const Attribute& attribute);
 /// (x − mean) / √(variance + epsilon) × scale + offset, along the last axis.
-Term batch_norm(const Term& x, const Term& scale, const Term& offset, const Term& mean, const Term& variance, double epsilon);
+Term batch_norm(const Term& x, const Term& scale, const Term& offset, const Term& mean, const Term& variance,
+                double epsilon);
 /// Adds a vector along the last axis, if there is one.
 Term add_bias(const Term& x, const Term& bias);
 

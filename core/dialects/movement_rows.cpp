@@ -27,8 +27,14 @@ Op with_dtype_of_second(Op op) {
 }
 
 Op resize(std::string_view name, std::string_view summary, Term (*kernel)(const Term&, const Term&, k::ResizeGrid)) {
-  return {name, movement, "input size", {{"align_corners", false}, {"half_pixel_centers", false}}, summary,
-          [kernel](const Call& c) { return kernel(c[0], c[1], {c("align_corners").flag(), c("half_pixel_centers").flag()}); }};
+  return {name,
+          movement,
+          "input size",
+          {{"align_corners", false}, {"half_pixel_centers", false}},
+          summary,
+          [kernel](const Call& c) {
+            return kernel(c[0], c[1], {c("align_corners").flag(), c("half_pixel_centers").flag()});
+          }};
 }
 
 }  // namespace
@@ -44,64 +50,92 @@ Op identity(std::string_view name, std::string_view summary) {
 }
 
 Op reshape(std::string_view name) {
-  return {name, movement, "input shape", {}, "The same elements in another shape, where -1 stands for what is left.",
+  return {name,
+          movement,
+          "input shape",
+          {},
+          "The same elements in another shape, where -1 stands for what is left.",
           [](const Call& c) { return k::reshape(c[0], c[1]); }};
 }
 
 Op squeeze(std::string_view name) {
-  return {name, movement, "input", {{"squeeze_dims", Ints{}}}, "Drops the given axes of size 1, or all of them.",
+  return {name,
+          movement,
+          "input",
+          {{"squeeze_dims", Ints{}}},
+          "Drops the given axes of size 1, or all of them.",
           [](const Call& c) { return k::squeeze(c[0], c("squeeze_dims").ints()); }};
 }
 
 Op expand_dims(std::string_view name) {
-  return {name, movement, "input axis", {}, "Inserts an axis of size 1.",
-          [](const Call& c) { return k::expand_dims(c[0], c[1].integer()); }};
+  return {name, movement, "input axis", {}, "Inserts an axis of size 1.", [](const Call& c) {
+            return k::expand_dims(c[0], c[1].integer());
+          }};
 }
 
 Op shape(std::string_view name, AttributeSpec out_type) {
-  return {name, movement, "input", {std::move(out_type)}, "The dimensions of its input, as a vector.",
-          [](const Call& c) { return k::shape_of(c[0], dtype_from(c("out_type"))); }};
+  return {
+      name, movement, "input", {std::move(out_type)}, "The dimensions of its input, as a vector.", [](const Call& c) {
+        return k::shape_of(c[0], dtype_from(c("out_type")));
+      }};
 }
 
 Op range(std::string_view name) {
-  return {name, movement, "start limit delta", {}, "Evenly spaced numbers, short of a limit.",
-          [](const Call& c) { return k::range(c[0], c[1], c[2]); }};
+  return {name, movement, "start limit delta", {}, "Evenly spaced numbers, short of a limit.", [](const Call& c) {
+            return k::range(c[0], c[1], c[2]);
+          }};
 }
 
 Op fill(std::string_view name) {
-  return with_dtype_of_second({name, movement, "shape value", {}, "A tensor with one value in every element.",
-                               [](const Call& c) { return k::broadcast_to(c[1], k::dims_from(c[0])); }});
+  return with_dtype_of_second(
+      {name, movement, "shape value", {}, "A tensor with one value in every element.", [](const Call& c) {
+         return k::broadcast_to(c[1], k::dims_from(c[0]));
+       }});
 }
 
 Op broadcast_to(std::string_view name) {
-  return {name, movement, "input shape", {}, "Repeats its input to fill a larger shape.",
-          [](const Call& c) { return k::broadcast_to(c[0], k::dims_from(c[1])); }};
+  return {name, movement, "input shape", {}, "Repeats its input to fill a larger shape.", [](const Call& c) {
+            return k::broadcast_to(c[0], k::dims_from(c[1]));
+          }};
 }
 
 Op transpose(std::string_view name) {
-  return {name, movement, "input perm", {}, "Reorders axes: axis i of the result is axis perm[i] of the input.",
+  return {name,
+          movement,
+          "input perm",
+          {},
+          "Reorders axes: axis i of the result is axis perm[i] of the input.",
           [](const Call& c) { return k::transpose(c[0], c[1].ints()); }};
 }
 
 Op reverse(std::string_view name) {
-  return {name, movement, "input axes", {}, "Reverses the order along the given axes.",
-          [](const Call& c) { return k::reverse(c[0], c[1].ints()); }};
+  return {name, movement, "input axes", {}, "Reverses the order along the given axes.", [](const Call& c) {
+            return k::reverse(c[0], c[1].ints());
+          }};
 }
 
 Op tile(std::string_view name) {
-  return {name, movement, "input multiples", {}, "Repeats the whole input along each axis.",
-          [](const Call& c) { return k::tile(c[0], c[1].ints()); }};
+  return {name, movement, "input multiples", {}, "Repeats the whole input along each axis.", [](const Call& c) {
+            return k::tile(c[0], c[1].ints());
+          }};
 }
 
 Op slice(std::string_view name) {
-  return {name, movement, "input begin size", {}, "A box out of its input; a size of -1 takes the rest.",
+  return {name,
+          movement,
+          "input begin size",
+          {},
+          "A box out of its input; a size of -1 takes the rest.",
           [](const Call& c) { return k::slice(c[0], c[1].ints(), c[2].ints()); }};
 }
 
 Op strided_slice(std::string_view name) {
-  return {name, movement, "input begin end strides",
+  return {name,
+          movement,
+          "input begin end strides",
           {{"begin_mask", 0}, {"end_mask", 0}, {"ellipsis_mask", 0}, {"new_axis_mask", 0}, {"shrink_axis_mask", 0}},
-          "NumPy's x[begin:end:strides].", [](const Call& c) {
+          "NumPy's x[begin:end:strides].",
+          [](const Call& c) {
             return k::strided_slice(c[0], c[1].ints(), c[2].ints(), c[3].ints(),
                                     {c("begin_mask").integer(), c("end_mask").integer(), c("ellipsis_mask").integer(),
                                      c("new_axis_mask").integer(), c("shrink_axis_mask").integer()});
@@ -109,78 +143,119 @@ Op strided_slice(std::string_view name) {
 }
 
 Op split(std::string_view name, std::string_view count) {
-  Op op{name, movement, "axis input", {{count, 1}}, "Cuts an axis into equal parts.",
-        [count](const Call& c) { return k::split_evenly(c[1], c[0].integer(), c(count).integer()); }};
+  Op op{name, movement, "axis input", {{count, 1}}, "Cuts an axis into equal parts.", [count](const Call& c) {
+          return k::split_evenly(c[1], c[0].integer(), c(count).integer());
+        }};
   return with_dtype_of_second(with_result_count(std::move(op), count));
 }
 
 Op split_by_sizes(std::string_view name, std::string_view count) {
-  return with_result_count({name, movement, "input sizes axis", {{count, 1}}, "Cuts an axis into parts of given sizes.",
+  return with_result_count({name,
+                            movement,
+                            "input sizes axis",
+                            {{count, 1}},
+                            "Cuts an axis into parts of given sizes.",
                             [](const Call& c) { return k::split(c[0], c[2].integer(), c[1].ints()); }},
                            count);
 }
 
 Op concat(std::string_view name) {
-  return {name, movement, "values...", {{"axis", 0}}, "Joins tensors along an axis.",
-          [](const Call& c) { return k::concat(c.operands, c("axis").integer()); }};
+  return {name, movement, "values...", {{"axis", 0}}, "Joins tensors along an axis.", [](const Call& c) {
+            return k::concat(c.operands, c("axis").integer());
+          }};
 }
 
 Op pack(std::string_view name) {
-  return {name, movement, "values...", {{"axis", 0}}, "Stacks tensors along a new axis.",
-          [](const Call& c) { return k::pack(c.operands, c("axis").integer()); }};
+  return {name, movement, "values...", {{"axis", 0}}, "Stacks tensors along a new axis.", [](const Call& c) {
+            return k::pack(c.operands, c("axis").integer());
+          }};
 }
 
 Op unpack(std::string_view name) {
-  return with_result_count({name, movement, "input", {{"axis", 0}, {"num", 1}}, "One result for each index of an axis.",
+  return with_result_count({name,
+                            movement,
+                            "input",
+                            {{"axis", 0}, {"num", 1}},
+                            "One result for each index of an axis.",
                             [](const Call& c) { return k::unpack(c[0], c("axis").integer(), c("num").integer()); }},
                            "num");
 }
 
 Op gather(std::string_view name) {
-  return {name, movement, "input indices", {{"axis", 0}, {"batch_dims", 0}}, "Picks slices along an axis by index.",
+  return {name,
+          movement,
+          "input indices",
+          {{"axis", 0}, {"batch_dims", 0}},
+          "Picks slices along an axis by index.",
           [](const Call& c) { return k::gather(c[0], c[1], c("axis").integer(), c("batch_dims").integer()); }};
 }
 
 Op one_hot(std::string_view name) {
-  Op op{name, movement, "indices depth on off", {{"axis", -1}}, "Adds an axis that is on at each index, and off elsewhere.",
+  Op op{name,
+        movement,
+        "indices depth on off",
+        {{"axis", -1}},
+        "Adds an axis that is on at each index, and off elsewhere.",
         [](const Call& c) { return k::one_hot(c[0], c[1].integer(), c[2], c[3], c("axis").integer()); }};
   op.dtype_operand = 2;
   return op;
 }
 
 Op pad(std::string_view name, const char* operands) {
-  return {name, movement, operands, {}, "Adds a border of one value, zero unless it is given.",
-          [](const Call& c) { return k::pad(c[0], c[1].ints(), c[2]); }};
+  return {name, movement, operands, {}, "Adds a border of one value, zero unless it is given.", [](const Call& c) {
+            return k::pad(c[0], c[1].ints(), c[2]);
+          }};
 }
 
 Op mirror_pad(std::string_view name) {
-  return {name, movement, "input paddings", {{"mode", "REFLECT", {"REFLECT", "SYMMETRIC"}}},
+  return {name,
+          movement,
+          "input paddings",
+          {{"mode", "REFLECT", {"REFLECT", "SYMMETRIC"}}},
           "Adds a border that mirrors the input.",
           [](const Call& c) { return k::mirror_pad(c[0], c[1].ints(), c("mode") == "SYMMETRIC"); }};
 }
 
 Op space_to_batch(std::string_view name) {
-  return {name, movement, "input block_shape paddings", {}, "Pads an image, and moves blocks of it into the batch.",
+  return {name,
+          movement,
+          "input block_shape paddings",
+          {},
+          "Pads an image, and moves blocks of it into the batch.",
           [](const Call& c) { return k::space_to_batch(c[0], c[1].ints(), c[2].ints()); }};
 }
 
 Op batch_to_space(std::string_view name) {
-  return {name, movement, "input block_shape crops", {}, "Moves blocks from the batch into the image, and crops it.",
+  return {name,
+          movement,
+          "input block_shape crops",
+          {},
+          "Moves blocks from the batch into the image, and crops it.",
           [](const Call& c) { return k::batch_to_space(c[0], c[1].ints(), c[2].ints()); }};
 }
 
 Op space_to_depth(std::string_view name) {
-  return {name, movement, "input", {{"block_size", 0}}, "Moves square blocks of pixels into the channels.",
+  return {name,
+          movement,
+          "input",
+          {{"block_size", 0}},
+          "Moves square blocks of pixels into the channels.",
           [](const Call& c) { return k::space_to_depth(c[0], c("block_size").integer()); }};
 }
 
 Op depth_to_space(std::string_view name) {
-  return {name, movement, "input", {{"block_size", 0}}, "Moves channels into square blocks of pixels.",
-          [](const Call& c) { return k::depth_to_space(c[0], c("block_size").integer()); }};
+  return {
+      name, movement, "input", {{"block_size", 0}}, "Moves channels into square blocks of pixels.", [](const Call& c) {
+        return k::depth_to_space(c[0], c("block_size").integer());
+      }};
 }
 
-Op resize_bilinear(std::string_view name) { return resize(name, "Resizes an image by interpolation.", k::resize_bilinear); }
+Op resize_bilinear(std::string_view name) {
+  return resize(name, "Resizes an image by interpolation.", k::resize_bilinear);
+}
 
-Op resize_nearest(std::string_view name) { return resize(name, "Resizes an image by copying pixels.", k::resize_nearest); }
+Op resize_nearest(std::string_view name) {
+  return resize(name, "Resizes an image by copying pixels.", k::resize_nearest);
+}
 
 }  // namespace passlens::rows

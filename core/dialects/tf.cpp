@@ -24,8 +24,11 @@ using Specs = std::vector<AttributeSpec>;
 AttributeSpec data_format() { return {"data_format", "NHWC", {"NHWC", "NCHW"}}; }
 
 Specs window_specs(AttributeSpec particular) {
-  return {{"strides", Ints{}}, {"padding", "", {"SAME", "VALID", "EXPLICIT"}}, {"explicit_paddings", Ints{}},
-          data_format(), std::move(particular)};
+  return {{"strides", Ints{}},
+          {"padding", "", {"SAME", "VALID", "EXPLICIT"}},
+          {"explicit_paddings", Ints{}},
+          data_format(),
+          std::move(particular)};
 }
 Specs convolution_specs() { return window_specs({"dilations", Ints{1, 1, 1, 1}}); }
 Specs pool_specs() { return window_specs({"ksize", Ints{}}); }
@@ -37,7 +40,8 @@ Term channels_last(const Call& c, const Term& x, const Work& work) {
 }
 
 Term conv2d(const Call& c) {
-  return channels_last(c, c[0], [&](const Term& x) { return k::conv2d(x, c[1], k::FilterLayout::hwio, window_of(c.attributes)); });
+  return channels_last(
+      c, c[0], [&](const Term& x) { return k::conv2d(x, c[1], k::FilterLayout::hwio, window_of(c.attributes)); });
 }
 
 Term depthwise_conv2d(const Call& c) {
@@ -78,14 +82,18 @@ Op fused_batch_norm(std::string_view name, std::size_t results) {
     terms[0] = channels_last(c, c[0], [&](const Term& x) {
       if (!c("is_training").flag()) return rows::batch_norm(x, c[1], c[2], c[3], c[4], c("epsilon").real());
       const Term mean = k::reduce(Reduction::mean, x, {0, 1, 2}, false);
-      const Term variance = k::reduce(Reduction::mean, k::binary(Binary::squared_difference, x, mean), {0, 1, 2}, false);
+      const Term variance =
+          k::reduce(Reduction::mean, k::binary(Binary::squared_difference, x, mean), {0, 1, 2}, false);
       return rows::batch_norm(x, c[1], c[2], mean, variance, c("epsilon").real());
     });
     return terms;
   };
-  return {name, normalization, "input scale offset mean variance",
+  return {name,
+          normalization,
+          "input scale offset mean variance",
           {{"epsilon", 1e-4F}, {"is_training", true}, data_format()},
-          "Normalises each channel by given statistics, or by those of the batch while training.", meaning,
+          "Normalises each channel by given statistics, or by those of the batch while training.",
+          meaning,
           [results](const Attributes&, std::size_t) { return results; }};
 }
 
@@ -98,8 +106,8 @@ Term select_rows(const Call& c) {
 }
 
 Op filled_like(std::string_view name, std::string_view summary, double value) {
-  return {name, shape, "input", {}, summary,
-          [value](const Call& c) { return k::broadcast_to(k::scalar(value, c[0]), c[0].dims()); }};
+  return {name, shape,   "input",
+          {},   summary, [value](const Call& c) { return k::broadcast_to(k::scalar(value, c[0]), c[0].dims()); }};
 }
 
 Op nhwc_only(Op op) { return rows::with_attribute(std::move(op), {"data_format", "NHWC", {"NHWC"}}); }
@@ -115,9 +123,19 @@ std::vector<Op> plumbing() {
       rows::identity("tf.CheckNumerics", "Passes its input on; TensorFlow would stop at a NaN."),
       rows::identity("tf.EnsureShape", "Passes on an input whose shape the file states."),
       rows::identity("tf.PlaceholderWithDefault", "An input that was not given, and so has its default."),
-      {"tf.IdentityN", control, "input...", {}, "Passes each input on unchanged.", [](const Call& c) { return c.operands; },
+      {"tf.IdentityN",
+       control,
+       "input...",
+       {},
+       "Passes each input on unchanged.",
+       [](const Call& c) { return c.operands; },
        [](const Attributes&, std::size_t operands) { return operands; }},
-      {"tf.NoOp", control, "", {}, "Computes nothing.", [](const Call&) { return Terms(); },
+      {"tf.NoOp",
+       control,
+       "",
+       {},
+       "Computes nothing.",
+       [](const Call&) { return Terms(); },
        [](const Attributes&, std::size_t) { return std::size_t{0}; }},
   };
 }
@@ -127,8 +145,14 @@ std::vector<Op> layers() {
       {"tf.Conv2D", layer, "input filter", convolution_specs(), "A convolution with an HWIO filter.", conv2d},
       {"tf.DepthwiseConv2dNative", layer, "input filter", convolution_specs(),
        "Convolves each channel on its own, with an HWCM filter.", depthwise_conv2d},
-      {"tf.Conv2DBackpropInput", layer, "input_sizes filter input", convolution_specs(), "A transposed convolution.",
-       conv2d_backprop_input, {}, 1},
+      {"tf.Conv2DBackpropInput",
+       layer,
+       "input_sizes filter input",
+       convolution_specs(),
+       "A transposed convolution.",
+       conv2d_backprop_input,
+       {},
+       1},
       rows::matmul("tf.MatMul", "transpose_a", "transpose_b"),
       rows::matmul("tf.BatchMatMul", "adj_x", "adj_y"),
       rows::matmul("tf.BatchMatMulV2", "adj_x", "adj_y"),
@@ -138,10 +162,14 @@ std::vector<Op> layers() {
       fused_batch_norm("tf.FusedBatchNorm", 5),
       fused_batch_norm("tf.FusedBatchNormV2", 5),
       fused_batch_norm("tf.FusedBatchNormV3", 6),
-      {"tf.BatchNormWithGlobalNormalization", normalization, "input mean variance offset scale",
-       {{"variance_epsilon", 0.0}, {"scale_after_normalization", true}}, "The earliest form of batch normalisation.",
+      {"tf.BatchNormWithGlobalNormalization",
+       normalization,
+       "input mean variance offset scale",
+       {{"variance_epsilon", 0.0}, {"scale_after_normalization", true}},
+       "The earliest form of batch normalisation.",
        [](const Call& c) {
-         const Term scale = c("scale_after_normalization").flag() ? c[4] : k::broadcast_to(k::scalar(1, c[4]), c[4].dims());
+         const Term scale =
+             c("scale_after_normalization").flag() ? c[4] : k::broadcast_to(k::scalar(1, c[4]), c[4].dims());
          return rows::batch_norm(c[0], scale, c[3], c[1], c[2], c("variance_epsilon").real());
        }},
       rows::local_response_norm("tf.LRN", "depth_radius"),
@@ -191,11 +219,21 @@ std::vector<Op> elementwise() {
       rows::relu("tf.Relu"),
       rows::relu6("tf.Relu6"),
       rows::leaky_relu("tf.LeakyRelu"),
-      {"tf.Selu", activation, "x", {}, "An ELU with the constants that keep a layer normalised.", [](const Call& c) {
+      {"tf.Selu",
+       activation,
+       "x",
+       {},
+       "An ELU with the constants that keep a layer normalised.",
+       [](const Call& c) {
          const Term negative = k::unary(Unary::expm1, c[0]) * k::scalar(selu_alpha, c[0]);
-         return k::select(k::binary(Binary::less, c[0], k::scalar(0, c[0])), negative, c[0]) * k::scalar(selu_scale, c[0]);
+         return k::select(k::binary(Binary::less, c[0], k::scalar(0, c[0])), negative, c[0]) *
+                k::scalar(selu_scale, c[0]);
        }},
-      {"tf.Softsign", activation, "x", {}, "x / (1 + abs(x)).",
+      {"tf.Softsign",
+       activation,
+       "x",
+       {},
+       "x / (1 + abs(x)).",
        [](const Call& c) { return c[0] / (k::unary(Unary::abs, c[0]) + k::scalar(1, c[0])); }},
       rows::binary("tf.Add", Binary::add),
       rows::binary("tf.AddV2", Binary::add),
@@ -219,15 +257,39 @@ std::vector<Op> elementwise() {
       rows::logical_or("tf.LogicalOr"),
       rows::logical_not("tf.LogicalNot"),
       rows::select("tf.SelectV2"),
-      {"tf.Select", arithmetic, "condition x y", {}, "x where the condition holds, by element or by row.", select_rows, {}, 1},
-      {"tf.AddN", arithmetic, "terms...", {}, "The sum of all its operands.",
+      {"tf.Select",
+       arithmetic,
+       "condition x y",
+       {},
+       "x where the condition holds, by element or by row.",
+       select_rows,
+       {},
+       1},
+      {"tf.AddN",
+       arithmetic,
+       "terms...",
+       {},
+       "The sum of all its operands.",
        [](const Call& c) { return std::accumulate(c.operands.begin() + 1, c.operands.end(), c[0]); }},
-      {"tf.DivNoNan", arithmetic, "x y", {}, "x / y, and 0 where y is 0.", [](const Call& c) {
+      {"tf.DivNoNan",
+       arithmetic,
+       "x y",
+       {},
+       "x / y, and 0 where y is 0.",
+       [](const Call& c) {
          return k::select(k::binary(Binary::equal, c[1], k::scalar(0, c[1])), k::scalar(0, c[1]), c[0] / c[1]);
        }},
-      {"tf.ClipByValue", arithmetic, "x low high", {}, "x, held between two bounds.",
+      {"tf.ClipByValue",
+       arithmetic,
+       "x low high",
+       {},
+       "x, held between two bounds.",
        [](const Call& c) { return k::binary(Binary::maximum, k::binary(Binary::minimum, c[0], c[2]), c[1]); }},
-      {"tf.Cast", arithmetic, "x", {{"DstT", DType::unknown}, {"Truncate", false}}, "Converts to another element type.",
+      {"tf.Cast",
+       arithmetic,
+       "x",
+       {{"DstT", DType::unknown}, {"Truncate", false}},
+       "Converts to another element type.",
        [](const Call& c) {
          require(!c("Truncate").flag() || !is_float(c("DstT").dtype()), "Truncate=true is not implemented");
          return k::cast(c[0], c("DstT").dtype());
@@ -241,9 +303,19 @@ std::vector<Op> movement() {
       rows::squeeze("tf.Squeeze"),
       rows::expand_dims("tf.ExpandDims"),
       rows::shape("tf.Shape", {"out_type", DType::i32}),
-      {"tf.Size", shape, "input", {{"out_type", DType::i32}}, "The number of elements.",
-       [](const Call& c) { return k::reduce(Reduction::product, k::shape_of(c[0], c("out_type").dtype()), {0}, false); }},
-      {"tf.Rank", shape, "input", {}, "The number of axes.",
+      {"tf.Size",
+       shape,
+       "input",
+       {{"out_type", DType::i32}},
+       "The number of elements.",
+       [](const Call& c) {
+         return k::reduce(Reduction::product, k::shape_of(c[0], c("out_type").dtype()), {0}, false);
+       }},
+      {"tf.Rank",
+       shape,
+       "input",
+       {},
+       "The number of axes.",
        [](const Call& c) { return k::with_dims(k::shape_of(k::shape_of(c[0], DType::i64), DType::i32), {}); }},
       rows::range("tf.Range"),
       rows::fill("tf.Fill"),
@@ -259,14 +331,33 @@ std::vector<Op> movement() {
       rows::split_by_sizes("tf.SplitV", "num_split"),
       rows::pack("tf.Pack"),
       rows::unpack("tf.Unpack"),
-      {"tf.ConcatV2", shape, "values... axis", {}, "Joins tensors along an axis.", [](const Call& c) {
+      {"tf.ConcatV2",
+       shape,
+       "values... axis",
+       {},
+       "Joins tensors along an axis.",
+       [](const Call& c) {
          return k::concat(std::span(c.operands).first(c.operands.size() - 1), c.operands.back().integer());
        }},
-      {"tf.Concat", shape, "axis values...", {}, "Joins tensors along an axis, which comes first.",
-       [](const Call& c) { return k::concat(std::span(c.operands).subspan(1), c[0].integer()); }, {}, 1},
-      {"tf.Gather", shape, "input indices", {}, "Picks slices along the first axis by index.",
+      {"tf.Concat",
+       shape,
+       "axis values...",
+       {},
+       "Joins tensors along an axis, which comes first.",
+       [](const Call& c) { return k::concat(std::span(c.operands).subspan(1), c[0].integer()); },
+       {},
+       1},
+      {"tf.Gather",
+       shape,
+       "input indices",
+       {},
+       "Picks slices along the first axis by index.",
        [](const Call& c) { return k::gather(c[0], c[1], 0, 0); }},
-      {"tf.GatherV2", shape, "input indices axis", {{"batch_dims", 0}}, "Picks slices along an axis by index.",
+      {"tf.GatherV2",
+       shape,
+       "input indices axis",
+       {{"batch_dims", 0}},
+       "Picks slices along an axis by index.",
        [](const Call& c) { return k::gather(c[0], c[1], c[2].integer(), c("batch_dims").integer()); }},
       rows::one_hot("tf.OneHot"),
       rows::pad("tf.Pad", "input paddings"),
@@ -285,12 +376,37 @@ std::vector<Op> movement() {
 
 std::vector<Op> table() {
   // These repeat what the operands show, or speak only of devices, training or error messages.
-  static const std::vector<std::string_view> annotations{
-      "T", "U", "N", "SrcT", "Index", "TI", "Tidx", "Tdim", "Tlen", "Tperm", "Taxis", "Tshape", "Tcrops", "Tparams",
-      "Tindices", "Tpaddings", "Tmultiples", "Tblock_shape", "index_type", "use_cudnn_on_gpu", "exponential_avg_factor",
-      "grad_a", "grad_b", "grad_x", "grad_y", "message", "validate_indices", "incompatible_shape_error"};
+  static const std::vector<std::string_view> annotations{"T",
+                                                         "U",
+                                                         "N",
+                                                         "SrcT",
+                                                         "Index",
+                                                         "TI",
+                                                         "Tidx",
+                                                         "Tdim",
+                                                         "Tlen",
+                                                         "Tperm",
+                                                         "Taxis",
+                                                         "Tshape",
+                                                         "Tcrops",
+                                                         "Tparams",
+                                                         "Tindices",
+                                                         "Tpaddings",
+                                                         "Tmultiples",
+                                                         "Tblock_shape",
+                                                         "index_type",
+                                                         "use_cudnn_on_gpu",
+                                                         "exponential_avg_factor",
+                                                         "grad_a",
+                                                         "grad_b",
+                                                         "grad_x",
+                                                         "grad_y",
+                                                         "message",
+                                                         "validate_indices",
+                                                         "incompatible_shape_error"};
   std::vector<Op> ops;
-  for (const auto group : {plumbing, layers, elementwise, movement}) std::ranges::move(group(), std::back_inserter(ops));
+  for (const auto group : {plumbing, layers, elementwise, movement})
+    std::ranges::move(group(), std::back_inserter(ops));
   for (Op& op : ops) op.annotations = &annotations;
   return ops;
 }
@@ -305,8 +421,8 @@ k::Window window_of(const Attributes& attributes) {
     require(all.size() == 4 * per_axis, "{} has {} entries, not {}", name, all.size(), 4 * per_axis);
     const auto along = [&](std::size_t axis) { return all[(axis * per_axis) + which]; };
     const Int neutral = per_axis == 1 ? 1 : 0;
-    require(along(0) == neutral && along(depth) == neutral, "{}={} is not implemented: it acts on the batch or the channels",
-            name, all);
+    require(along(0) == neutral && along(depth) == neutral,
+            "{}={} is not implemented: it acts on the batch or the channels", name, all);
     return k::Pair{along(height), along(height + 1)};
   };
   k::Window window{.strides = spatial("strides")};

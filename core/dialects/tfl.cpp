@@ -48,27 +48,43 @@ std::vector<Op> layers() {
   const Specs dilations{{"dilation_h_factor", 1}, {"dilation_w_factor", 1}};
   return {
       activated({conv_2d.name, Category::layer, "input filter bias", window_specs(dilations),
-                 "A convolution with an OHWI filter.", [](const Call& c) {
+                 "A convolution with an OHWI filter.",
+                 [](const Call& c) {
                    return rows::add_bias(k::conv2d(c[0], c[1], k::FilterLayout::ohwi, window_of(c.attributes)), c[2]);
                  }}),
       // The runtime takes the multiplier from the shapes too, and ignores the attribute.
-      activated(rows::with_attribute(
-          {depthwise_conv_2d.name, Category::layer, "input filter bias", window_specs(dilations),
-           "Convolves each channel on its own, with a 1HWO filter.",
-           [](const Call& c) { return rows::add_bias(k::depthwise_conv2d(c[0], c[1], window_of(c.attributes)), c[2]); }},
-          {"depth_multiplier", 1})),
-      activated({transpose_conv.name, Category::layer, "output_shape filter input bias?", window_specs({}),
+      activated(rows::with_attribute({depthwise_conv_2d.name, Category::layer, "input filter bias",
+                                      window_specs(dilations), "Convolves each channel on its own, with a 1HWO filter.",
+                                      [](const Call& c) {
+                                        return rows::add_bias(k::depthwise_conv2d(c[0], c[1], window_of(c.attributes)),
+                                                              c[2]);
+                                      }},
+                                     {"depth_multiplier", 1})),
+      activated({transpose_conv.name,
+                 Category::layer,
+                 "output_shape filter input bias?",
+                 window_specs({}),
                  "A transposed convolution with an OHWI filter.",
-                 [](const Call& c) { return rows::add_bias(k::transpose_conv2d(c[0], c[1], c[2], window_of(c.attributes)), c[3]); },
-                 {}, 1}),
-      activated({fully_connected.name, Category::layer, "input weights bias?",
+                 [](const Call& c) {
+                   return rows::add_bias(k::transpose_conv2d(c[0], c[1], c[2], window_of(c.attributes)), c[3]);
+                 },
+                 {},
+                 1}),
+      activated({fully_connected.name,
+                 Category::layer,
+                 "input weights bias?",
                  {{"keep_num_dims", false}, {"weights_format", "DEFAULT", {"DEFAULT"}}},
-                 "Multiplies by a matrix that has a row for each output.", multiply_by_weights}),
+                 "Multiplies by a matrix that has a row for each output.",
+                 multiply_by_weights}),
       rows::matmul("tfl.BATCH_MATMUL", "adj_x", "adj_y"),
       pool(max_pool_2d.name, "The largest element of each window.", k::max_pool),
       pool(average_pool_2d.name, "The mean of each window, padding left out.", k::average_pool),
       rows::local_response_norm("tfl.LOCAL_RESPONSE_NORMALIZATION", "radius"),
-      {"tfl.SOFTMAX", Category::activation, "logits", {{"beta", 1.0}}, "exp(beta × x), scaled to sum to 1 along the last axis.",
+      {"tfl.SOFTMAX",
+       Category::activation,
+       "logits",
+       {{"beta", 1.0}},
+       "exp(beta × x), scaled to sum to 1 along the last axis.",
        [](const Call& c) { return k::softmax(c("beta") == 1.0 ? c[0] : c[0] * k::scalar(c("beta").real(), c[0])); }},
       rows::log_softmax("tfl.LOG_SOFTMAX"),
       rows::reduction("tfl.SUM", Reduction::sum),
@@ -106,7 +122,10 @@ std::vector<Op> elementwise() {
       rows::relu(relu.name),
       rows::relu6(relu6.name),
       rows::leaky_relu("tfl.LEAKY_RELU"),
-      {gelu.name, Category::activation, "x", {{"approximate", false}},
+      {gelu.name,
+       Category::activation,
+       "x",
+       {{"approximate", false}},
        "x times the normal distribution function of x, or an approximation of that by tanh.",
        [](const Call& c) { return k::unary(c("approximate").flag() ? Unary::gelu_tanh : Unary::gelu, c[0]); }},
       activated(rows::binary(add.name, Binary::add)),
@@ -129,8 +148,12 @@ std::vector<Op> elementwise() {
       rows::logical_or("tfl.LOGICAL_OR"),
       rows::logical_not("tfl.LOGICAL_NOT"),
       rows::select("tfl.SELECT_V2"),
-      {cast.name, Category::arithmetic, "x", {{"in_data_type", "FLOAT32"}, {"out_data_type", "FLOAT32"}},
-       "Converts to another element type.", [](const Call& c) { return k::cast(c[0], rows::dtype_from(c("out_data_type"))); }},
+      {cast.name,
+       Category::arithmetic,
+       "x",
+       {{"in_data_type", "FLOAT32"}, {"out_data_type", "FLOAT32"}},
+       "Converts to another element type.",
+       [](const Call& c) { return k::cast(c[0], rows::dtype_from(c("out_data_type"))); }},
   };
 }
 
@@ -170,9 +193,12 @@ std::vector<Op> movement() {
 /// Which attribute holds each number of a window.
 auto window_fields(k::Window& window) {
   return std::to_array<std::pair<std::string_view, Int*>>({
-      {"filter_height", window.size.data()}, {"filter_width", &window.size[1]},
-      {"stride_h", window.strides.data()}, {"stride_w", &window.strides[1]},
-      {"dilation_h_factor", window.dilations.data()}, {"dilation_w_factor", &window.dilations[1]},
+      {"filter_height", window.size.data()},
+      {"filter_width", &window.size[1]},
+      {"stride_h", window.strides.data()},
+      {"stride_w", &window.strides[1]},
+      {"dilation_h_factor", window.dilations.data()},
+      {"dilation_w_factor", &window.dilations[1]},
   });
 }
 

@@ -11,12 +11,12 @@ namespace {
 
 Tensor narrowed_to_fit(const Tensor& tensor, const NodeData& input, std::vector<std::string>& notes) {
   const DType wanted = input.results[0].dtype;
-  const bool is_numpy_default = (tensor.dtype() == DType::f64 && wanted == DType::f32) ||
-                                (tensor.dtype() == DType::i64 && wanted == DType::i32);
+  const bool is_numpy_default =
+      (tensor.dtype() == DType::f64 && wanted == DType::f32) || (tensor.dtype() == DType::i64 && wanted == DType::i32);
   if (!is_numpy_default) return tensor;
   Tensor narrow = kernels::cast(tensor, wanted).value();
-  require(is_float(wanted) || narrow.ints() == tensor.ints(), "the input '{}' is int32, and the given integers do not fit",
-          input.name);
+  require(is_float(wanted) || narrow.ints() == tensor.ints(),
+          "the input '{}' is int32, and the given integers do not fit", input.name);
   notes.push_back(fmt::format("the input '{}' was converted from {} to {}", input.name, tensor.dtype(), wanted));
   return narrow;
 }
@@ -53,45 +53,44 @@ Tensor random_tensor(DType dtype, const Ints& dims, std::uint64_t seed) {
   });
 }
 
-NamedTensors generate_inputs(const Snapshot& graph, std::uint64_t seed, Int variant) {
-  NamedTensors inputs;
+NamedTensors generate_inputs(const Snapshot& graph, std::uint64_t seed, Int variant, NamedTensors given) {
   for (const NodeId id : graph.inputs()) {
     const NodeData& input = graph[id];
     const Type& type = input.results[0];
-    if (type.dtype == DType::unknown) continue;
+    if (given.contains(input.name)) continue;
     require(type.shape.has_value(), "the input '{0}' has no shape: give --input-shape {0}=…, or a tensor", input.name);
     Ints dims = type.dims();
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
       if (dims[axis] == unknown_dim) dims[axis] = axis == 0 ? variant : 64 + (32 * variant);
     }
-    inputs[input.name] = random_tensor(type.dtype, dims, hash_of(seed, input.index()).low);
+    given[input.name] = random_tensor(type.dtype, dims, hash_of(seed, input.index()).low);
   }
-  return inputs;
+  return given;
 }
 
 NamedTensors match_inputs(const Snapshot& graph, const NamedTensors& given, std::vector<std::string>& notes) {
-  std::map<std::string_view, const NodeData*> inputs;
-  std::vector<std::string> names;
-  for (const NodeId id : graph.inputs()) {
-    inputs.emplace(without_result_zero(graph[id].name), &graph[id]);
-    names.push_back(fmt::format("'{}'", graph[id].name));
-  }
   NamedTensors matched;
   for (const auto& [name, tensor] : given) {
-    const auto found = inputs.find(without_result_zero(name));
-    if (found == inputs.end()) {
-      fail("the model has no input called '{}'; it has {}", name, names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
-    }
-    const NodeData& input = *found->second;
+    const NodeData& input = input_named(graph, name);
     const Type& wanted = input.results[0];
     const Tensor fitted = narrowed_to_fit(tensor, input, notes);
-    require(fitted.dtype() == wanted.dtype, "the input '{}' has the type {}, but the given tensor is {}", name, wanted.dtype,
-            tensor.dtype());
-    require(merge(wanted, fitted.type()).has_value(), "the input '{}' has the shape {}, but the given tensor is {}", name,
-            wanted, tensor.type());
+    require(fitted.dtype() == wanted.dtype, "the input '{}' has the type {}, but the given tensor is {}", name,
+            wanted.dtype, tensor.dtype());
+    require(merge(wanted, fitted.type()).has_value(), "the input '{}' has the shape {}, but the given tensor is {}",
+            name, wanted, tensor.type());
     require(matched.emplace(input.name, fitted).second, "the input '{}' is given twice", input.name);
   }
   return matched;
+}
+
+const NodeData& input_named(const Snapshot& graph, std::string_view name) {
+  std::vector<std::string> names;
+  for (const NodeId id : graph.inputs()) {
+    if (without_result_zero(graph[id].name) == without_result_zero(name)) return graph[id];
+    names.push_back(fmt::format("'{}'", graph[id].name));
+  }
+  fail("the model has no input called '{}'; it has {}", name,
+       names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
 }
 
 std::string_view without_result_zero(std::string_view name) {

@@ -28,13 +28,16 @@ class Random {
 /// Signed floats; the whole range of narrow integers; and 0 or 1 for wide ones, which tend to be indices or counts.
 Tensor random_tensor(DType dtype, const Ints& dims, std::uint64_t seed);
 
-/// A tensor for each of the model's inputs. An unknown batch gets the size `variant`, and any other unknown dimension
-/// a size that an image network can work with.
-NamedTensors generate_inputs(const Snapshot& graph, std::uint64_t seed, Int variant = 1);
+/// `given`, and a generated tensor for each other input. An unknown batch gets the size `variant`, and any other
+/// unknown dimension a size that an image network can work with.
+NamedTensors generate_inputs(const Snapshot& graph, std::uint64_t seed, Int variant = 1, NamedTensors given = {});
 
 /// `given`, keyed by the model's own names and in its own types. A tensor that fits no input is an error. NumPy's
 /// default 64-bit types are narrowed, with a remark in `notes`.
 NamedTensors match_inputs(const Snapshot& graph, const NamedTensors& given, std::vector<std::string>& notes);
+
+/// An error that lists the inputs if there is no such one.
+const NodeData& input_named(const Snapshot& graph, std::string_view name);
 
 /// `name` without the `:0` that TensorFlow adds for a first result.
 std::string_view without_result_zero(std::string_view name);

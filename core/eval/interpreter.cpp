@@ -27,7 +27,8 @@ void Interpreter::interpret(const NodeData& node) {
   const Terms results = apply_op(node, operands);
   for (std::uint32_t i = 0; i < results.size(); ++i) {
     const Type& declared = node.results.at(i);
-    require(merge(declared, results[i].type()).has_value(), "it gives {} here, and not {}", results[i].type(), declared);
+    require(merge(declared, results[i].type()).has_value(), "it gives {} here, and not {}", results[i].type(),
+            declared);
     if (!is_settled({node.id, i})) terms_.emplace(ValueId{node.id, i}, results[i]);
   }
 }

@@ -17,7 +17,8 @@ class Memo::Remembering : public Evaluation {
 
   Tensor finish(const Term& term, const Terms& /*operands*/, Tensor result) override {
     ++memo_.kernel_runs_;
-    if (memo_.budget_ == 0 || result.bytes().size() > memo_.budget_ || memo_.by_key_.contains(term.key())) return result;
+    if (memo_.budget_ == 0 || result.bytes().size() > memo_.budget_ || memo_.by_key_.contains(term.key()))
+      return result;
     memo_.newest_first_.emplace_front(term.key(), result);
     memo_.by_key_.emplace(term.key(), memo_.newest_first_.begin());
     memo_.bytes_ += result.bytes().size();

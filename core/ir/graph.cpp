@@ -13,6 +13,11 @@ void sort_and_deduplicate(std::vector<NodeId>& ids) {
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
+Step reversed(Step step) {
+  for (Change& change : step.changes) std::swap(change.before, change.after);
+  return step;
+}
+
 }  // namespace
 
 Graph::Graph(Snapshot initial) : snapshot_(std::move(initial)), cycle_guard_(snapshot_) {}
@@ -35,6 +40,12 @@ void Graph::rollback() {
   for (const Change& change : step_.changes) snapshot_.put(change.id, change.before);
   snapshot_.truncate(first_new_);
   open_ = false;
+}
+
+void Graph::undo(const Step& step) {
+  step_ = step;
+  rollback();
+  cycle_guard_.verify(snapshot_, reversed(step));
 }
 
 void Graph::put(NodeId id, NodeVersion version) {
@@ -70,7 +81,8 @@ NodeId Graph::create(NodeData node, const Source& where) {
   const NodeId id = node.id = snapshot_.id_limit();
   if (step_.root != no_node) {
     const auto change = change_index_.find(step_.root);
-    node.region = (change == change_index_.end() ? snapshot_[step_.root] : *step_.changes[change->second].before).region;
+    node.region =
+        (change == change_index_.end() ? snapshot_[step_.root] : *step_.changes[change->second].before).region;
   }
   node.attributes = node.op->with_defaults(std::move(node.attributes));
   infer_afresh(node);
@@ -217,7 +229,8 @@ std::optional<Step> Graph::commit() {
   std::erase_if(step_.read, [&](NodeId id) { return is_new(id); });
   try {
     cycle_guard_.verify(snapshot_, step_);
-    for (NodeData& node : verify_step(snapshot_, step_)) put(node.id, std::make_shared<const NodeData>(std::move(node)));
+    for (NodeData& node : verify_step(snapshot_, step_))
+      put(node.id, std::make_shared<const NodeData>(std::move(node)));
   } catch (const Error& error) {
     step_.failure = error.what();
   }

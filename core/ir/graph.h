@@ -29,6 +29,8 @@ class Graph {
   void rollback();
   /// Removes the nodes left dead, verifies what was touched, and returns the record. Nothing if nothing changed.
   std::optional<Step> commit();
+  /// Takes back the step that `commit` has just returned.
+  void undo(const Step& step);
 
   /// The new node's id, region and result types are filled in.
   NodeId create(NodeData node, const Source& where);

@@ -97,7 +97,10 @@ void Node::set_input(std::size_t slot, const Operand& value, Source where) const
 
 Node Node::clone(Source where) const {
   const NodeData& original = data();
-  NodeData copy{.op = original.op, .name = {}, .operands = original.operands, .attributes = original.attributes,
+  NodeData copy{.op = original.op,
+                .name = {},
+                .operands = original.operands,
+                .attributes = original.attributes,
                 .results = original.results};
   return {*graph_, graph_->create(std::move(copy), where)};
 }

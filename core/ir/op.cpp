@@ -43,7 +43,10 @@ Attributes Op::with_defaults(Attributes given) const {
 }
 
 const Op& constant_op() {
-  static const Op op{"const", Category::constant, "", {{"value", Tensor::scalar(0)}},
+  static const Op op{"const",
+                     Category::constant,
+                     "",
+                     {{"value", Tensor::scalar(0)}},
                      "A tensor that is fixed before the model runs.",
                      [](const Call& c) { return Term(c("value").tensor()); }};
   return op;

@@ -81,8 +81,9 @@ struct Op {
   Meaning meaning;  ///< In terms of kernels. Empty for inputs, outputs and opaque ops.
 
   ResultCount result_count = {};  ///< Empty for the usual single result.
-  std::size_t dtype_operand = 0;       ///< The results have its element type if the meaning cannot tell yet.
+  std::size_t dtype_operand = 0;  ///< The results have its element type if the meaning cannot tell yet.
   std::size_t region_count = 0;
+  bool is_elementwise = false;  ///< Each element of the result comes from the same place in each operand.
   /// Attributes that files carry and that cannot change a result, such as one that repeats an operand's type.
   const std::vector<std::string_view>* annotations = nullptr;
 

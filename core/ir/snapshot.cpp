@@ -84,4 +84,10 @@ std::vector<NodeId> Snapshot::post_order(std::span<const NodeId> roots, const st
   return order;
 }
 
+std::vector<NodeId> Snapshot::post_order() const {
+  std::vector<NodeId> roots = inputs();
+  for (const auto& more : {outputs(), ids()}) roots.insert(roots.end(), more.begin(), more.end());
+  return post_order(roots);
+}
+
 }  // namespace passlens

@@ -95,8 +95,8 @@ class Snapshot {
   std::vector<NodeId> outputs(RegionId region = {}) const { return boundary(Category::output, region); }
   /// `roots` and all that they depend on, each after its operands. The walk stops at nodes that `skip` picks.
   std::vector<NodeId> post_order(std::span<const NodeId> roots, const std::function<bool(NodeId)>& skip = {}) const;
-  /// Every node, each after its operands.
-  std::vector<NodeId> post_order() const { return post_order(ids()); }
+  /// Every node, each after its operands: the inputs, then what the outputs need, then the rest.
+  std::vector<NodeId> post_order() const;
 
  private:
   std::vector<NodeId> boundary(Category category, RegionId region) const;
@@ -109,5 +109,7 @@ class Snapshot {
 
 template <>
 struct std::hash<passlens::ValueId> {
-  std::size_t operator()(const passlens::ValueId& id) const noexcept { return id.node + (std::size_t{id.result} << 24U); }
+  std::size_t operator()(const passlens::ValueId& id) const noexcept {
+    return id.node + (std::size_t{id.result} << 24U);
+  }
 };

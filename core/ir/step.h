@@ -14,8 +14,8 @@ struct Edit {
   enum class Kind : std::uint8_t { create, set, rewire, replace, retype, erase };
 
   Kind kind;
-  ValueId subject;             ///< The node; for `replace`, the old value.
-  ValueId other = {};          ///< The new value of a `replace` or `rewire`.
+  ValueId subject;               ///< The node; for `replace`, the old value.
+  ValueId other = {};            ///< The new value of a `replace` or `rewire`.
   std::string_view detail = {};  ///< The attribute of a `set`.
   Source source = {};
 };
@@ -36,6 +36,7 @@ struct Step {
   std::vector<Edit> edits;
   std::vector<Change> changes;  ///< By id.
   std::vector<NodeId> read;     ///< The nodes whose op, operands or attributes the rule looked at, by id.
+  double loss = 0;              ///< How far the rule may move results on purpose, relative to their size.
   std::string failure;          ///< Why the graph is invalid after it, if it is.
 
   /// Its first `replace`, or else its first edit.

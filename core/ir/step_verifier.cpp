@@ -47,8 +47,8 @@ class TypeSettler {
     for (const Change& change : step_.changes) {
       if (!change.after) continue;
       pending_.push_back(change.id);
-      const bool users_see_change = change.before && (change.before->results != change.after->results ||
-                                                      change.after->is(Category::constant));
+      const bool users_see_change =
+          change.before && (change.before->results != change.after->results || change.after->is(Category::constant));
       if (users_see_change) add_users(change.id);
     }
     for (; !pending_.empty(); pending_.pop_front()) {
@@ -145,7 +145,8 @@ class TypeSettler {
   const NodeData* former_output(const NodeData& output) const {
     for (const Change& change : step_.changes) {
       const NodeData* old = change.before.get();
-      if (old != nullptr && old->is(Category::output) && old->region == output.region && old->index() == output.index()) {
+      if (old != nullptr && old->is(Category::output) && old->region == output.region &&
+          old->index() == output.index()) {
         return old;
       }
     }
@@ -163,7 +164,8 @@ class TypeSettler {
 }  // namespace
 
 std::vector<NodeData> verify_step(const Snapshot& graph, const Step& step) {
-  const bool is_inference = std::ranges::all_of(step.edits, [](const Edit& edit) { return edit.kind == Edit::Kind::retype; });
+  const bool is_inference =
+      std::ranges::all_of(step.edits, [](const Edit& edit) { return edit.kind == Edit::Kind::retype; });
   if (is_inference && step.root == no_node) return {};
   for (const Change& change : step.changes) {
     if (change.after || graph.uses(change.id).empty()) continue;

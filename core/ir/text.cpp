@@ -43,10 +43,12 @@ std::string describe(const NodeData& node) { return fmt::format("{} '{}'", node.
 
 std::string to_text(const Snapshot& graph, const NodeData& node) {
   std::vector<std::string> arguments;
-  for (const ValueId operand : node.operands) arguments.push_back(value_label(graph.version(operand.node).get(), operand));
+  for (const ValueId operand : node.operands)
+    arguments.push_back(value_label(graph.version(operand.node).get(), operand));
   for (const auto& [name, value] : node.attributes) {
     const AttributeSpec* spec = node.op->attribute(name);
-    const bool is_default = spec != nullptr && spec->fallback == value && !node.is_boundary() && !node.is(Category::constant);
+    const bool is_default =
+        spec != nullptr && spec->fallback == value && !node.is_boundary() && !node.is(Category::constant);
     if (!is_default) arguments.push_back(fmt::format("{}={}", name, to_string(value)));
   }
   std::string text = fmt::format("{} = {}({})", label(node), node.op->name, fmt::join(arguments, ", "));
@@ -57,10 +59,8 @@ std::string to_text(const Snapshot& graph, const NodeData& node) {
 }
 
 std::string to_text(const Snapshot& graph) {
-  std::vector<NodeId> roots = graph.inputs();
-  for (const auto& more : {graph.outputs(), graph.ids()}) roots.insert(roots.end(), more.begin(), more.end());
   NodesByRegion nodes;
-  for (const NodeId id : graph.post_order(roots)) nodes[graph[id].region].push_back(id);
+  for (const NodeId id : graph.post_order()) nodes[graph[id].region].push_back(id);
   std::string text;
   print_region(graph, nodes, {}, 0, text);
   return text;
@@ -75,20 +75,15 @@ std::string spell(const Snapshot& graph, const Step& step, const Edit& edit) {
   const std::string subject = value_label(node.get(), edit.subject);
   const std::string other = value_label(node_of(edit.other.node).get(), edit.other);
   switch (edit.kind) {
-    case Edit::Kind::replace:
-      return fmt::format("replace({}).with({})", subject, other);
-    case Edit::Kind::create:
-      return fmt::format("{} = create({})", subject, node ? node->op->name : "…");
+    case Edit::Kind::replace: return fmt::format("replace({}).with({})", subject, other);
+    case Edit::Kind::create: return fmt::format("{} = create({})", subject, node ? node->op->name : "…");
     case Edit::Kind::set: {
       const Attribute* value = node ? node->attributes.find(edit.detail) : nullptr;
       return fmt::format("{}.set({}, {})", subject, edit.detail, value != nullptr ? to_string(*value) : "…");
     }
-    case Edit::Kind::rewire:
-      return fmt::format("{}.set_input({}, {})", subject, edit.detail, other);
-    case Edit::Kind::retype:
-      return fmt::format("infer({} nodes)", step.changes.size());
-    case Edit::Kind::erase:
-      return fmt::format("erase({})", subject);
+    case Edit::Kind::rewire: return fmt::format("{}.set_input({}, {})", subject, edit.detail, other);
+    case Edit::Kind::retype: return fmt::format("infer({} nodes)", step.changes.size());
+    case Edit::Kind::erase: return fmt::format("erase({})", subject);
   }
   return {};
 }

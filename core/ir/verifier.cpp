@@ -50,6 +50,15 @@ void verify_structure(const Snapshot& graph, const NodeData& node) {
   }
 }
 
+void verify_acyclic(const Snapshot& graph) {
+  std::vector<bool> is_placed(graph.id_limit());
+  for (const NodeId id : graph.post_order()) {
+    const auto comes_later = [&](ValueId operand) { return operand && !is_placed[operand.node]; };
+    require(std::ranges::none_of(graph[id].operands, comes_later), "'{}' depends on itself", graph[id].name);
+    is_placed[id] = true;
+  }
+}
+
 std::size_t result_count(const NodeData& node) {
   if (node.op->result_count) return node.op->result_count(node.attributes, node.operands.size());
   return node.is(Category::output) ? 0 : 1;

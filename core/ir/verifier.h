@@ -24,6 +24,9 @@ void verify_signature(const NodeData& node);
 /// Throws unless the signature is right and each operand is a live value of the node's own region.
 void verify_structure(const Snapshot& graph, const NodeData& node);
 
+/// Throws if a node depends on itself.
+void verify_acyclic(const Snapshot& graph);
+
 /// Every node whose types or problem a full inference would change, as it would be afterwards.
 std::vector<NodeData> infer_all(const Snapshot& graph);
 

@@ -13,13 +13,19 @@ template <class T>
 using Wrapping = std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, std::type_identity<T>>::type;
 
 template <class T>
-T add(T a, T b) { return static_cast<T>(static_cast<Wrapping<T>>(a) + static_cast<Wrapping<T>>(b)); }
+T add(T a, T b) {
+  return static_cast<T>(static_cast<Wrapping<T>>(a) + static_cast<Wrapping<T>>(b));
+}
 
 template <class T>
-T subtract(T a, T b) { return static_cast<T>(static_cast<Wrapping<T>>(a) - static_cast<Wrapping<T>>(b)); }
+T subtract(T a, T b) {
+  return static_cast<T>(static_cast<Wrapping<T>>(a) - static_cast<Wrapping<T>>(b));
+}
 
 template <class T>
-T multiply(T a, T b) { return static_cast<T>(static_cast<Wrapping<T>>(a) * static_cast<Wrapping<T>>(b)); }
+T multiply(T a, T b) {
+  return static_cast<T>(static_cast<Wrapping<T>>(a) * static_cast<Wrapping<T>>(b));
+}
 
 template <class T>
 T divide(T a, T b) {
@@ -32,10 +38,14 @@ T divide(T a, T b) {
 
 /// These two give NaN if either side is NaN.
 template <class T>
-T larger(T a, T b) { return a < b || std::isnan(b) ? b : a; }
+T larger(T a, T b) {
+  return a < b || std::isnan(b) ? b : a;
+}
 
 template <class T>
-T smaller(T a, T b) { return b < a || std::isnan(b) ? b : a; }
+T smaller(T a, T b) {
+  return b < a || std::isnan(b) ? b : a;
+}
 
 /// Arithmetic is written for four types. The narrower ones are computed in the next of those, and narrowed again.
 inline DType working_dtype(DType dtype) {

@@ -54,7 +54,8 @@ T power(T base, T exponent) {
   if constexpr (std::is_integral_v<T>) {
     require(exponent >= 0, "an integer is raised to a negative power");
     T result = 1;
-    for (; exponent > 0; exponent /= 2, base = multiply(base, base)) result = exponent % 2 == 1 ? multiply(result, base) : result;
+    for (; exponent > 0; exponent /= 2, base = multiply(base, base))
+      result = exponent % 2 == 1 ? multiply(result, base) : result;
     return result;
   } else {
     return exponent == 3 ? base * base * base : std::pow(base, exponent);  // GELU cubes every activation.
@@ -73,7 +74,8 @@ Tensor compute_binary(const Job& job, const Binary& op) {
       case Binary::pow: return zip<T>(job, [](T a, T b) { return power(a, b); });
       case Binary::maximum: return zip<T>(job, [](T a, T b) { return larger(a, b); });
       case Binary::minimum: return zip<T>(job, [](T a, T b) { return smaller(a, b); });
-      case Binary::squared_difference: return zip<T>(job, [](T a, T b) { return multiply(subtract(a, b), subtract(a, b)); });
+      case Binary::squared_difference:
+        return zip<T>(job, [](T a, T b) { return multiply(subtract(a, b), subtract(a, b)); });
       case Binary::equal: return zip<T>(job, std::equal_to<T>());
       case Binary::not_equal: return zip<T>(job, std::not_equal_to<T>());
       case Binary::less: return zip<T>(job, std::less<T>());
@@ -134,7 +136,8 @@ Term binary(Binary op, const Term& a, const Term& b) {
 Term select(const Term& condition, const Term& if_true, const Term& if_false) {
   require(condition.dtype() == DType::boolean, "it needs bool, not {}", condition.dtype());
   require_same_dtype(if_true, if_false);
-  const auto shape = broadcast_shape(condition.type().shape, broadcast_shape(if_true.type().shape, if_false.type().shape));
+  const auto shape =
+      broadcast_shape(condition.type().shape, broadcast_shape(if_true.type().shape, if_false.type().shape));
   return derive({if_true.dtype(), shape}, {condition, if_true, if_false}, compute_select);
 }
 

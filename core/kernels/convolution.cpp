@@ -21,7 +21,8 @@ void convolve_plainly(const Convolution& c, const float* input, const float* fil
   for_each_tap(c.window, c.input, c.output, [&](Int pixel, Int window_pixel, Int ky, Int kx) {
     for (Int o = 0; o < outputs; ++o) {
       const float* in = input + (pixel * c.input[3]) + (o / group_outputs * group_inputs);
-      const float* weights = filter + (o * c.filter_strides[0]) + (ky * c.filter_strides[1]) + (kx * c.filter_strides[2]);
+      const float* weights =
+          filter + (o * c.filter_strides[0]) + (ky * c.filter_strides[1]) + (kx * c.filter_strides[2]);
       float sum = 0;
       for (Int i = 0; i < group_inputs; ++i) sum += in[i] * weights[i * c.filter_strides[3]];
       out[(window_pixel * outputs) + o] += sum;
@@ -70,10 +71,12 @@ void require_filter(const Term& x, const Term& filter) {
 Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window window) {
   require_filter(x, filter);
   const Ints& f = filter.dims();
-  const auto [outputs, height, width, inputs] = layout == FilterLayout::ohwi ? as_image(f) : Image{f[3], f[0], f[1], f[2]};
+  const auto [outputs, height, width, inputs] =
+      layout == FilterLayout::ohwi ? as_image(f) : Image{f[3], f[0], f[1], f[2]};
   const Ints image = image_dims(x.type());
   const Int channels = image[3];
-  require(channels == unknown_dim || (inputs > 0 && channels >= inputs && channels % inputs == 0 && outputs % (channels / inputs) == 0),
+  require(channels == unknown_dim ||
+              (inputs > 0 && channels >= inputs && channels % inputs == 0 && outputs % (channels / inputs) == 0),
           "the filter {} does not fit the {} channels of {}", filter.type(), channels, x.type());
   window.size = {height, width};
   const Pair size = image_size(x.type());

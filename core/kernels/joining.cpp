@@ -36,7 +36,8 @@ Ints padded_dims(const Term& x, const Ints& amounts) {
   const bool in_range = std::ranges::all_of(amounts, [](Int n) { return n >= 0 && std::in_range<std::int32_t>(n); });
   require(std::ssize(amounts) == 2 * x.rank() && in_range, "{} cannot be padded by {}", x.type(), amounts);
   Ints dims = x.dims();
-  for (std::size_t axis = 0; axis < dims.size(); ++axis) dims[axis] = plus(dims[axis], amounts[2 * axis] + amounts[(2 * axis) + 1]);
+  for (std::size_t axis = 0; axis < dims.size(); ++axis)
+    dims[axis] = plus(dims[axis], amounts[2 * axis] + amounts[(2 * axis) + 1]);
   return dims;
 }
 
@@ -99,7 +100,8 @@ Term mirror_pad(const Term& x, const Ints& amounts, bool repeat_edge) {
     const Int size = x.dim(axis);
     const Int before = amounts[2 * axis];
     if (dims[axis] == size) continue;
-    require(std::max(before, amounts[(2 * axis) + 1]) <= size - skipped, "{} is too small to mirror by {}", x.type(), amounts);
+    require(std::max(before, amounts[(2 * axis) + 1]) <= size - skipped, "{} is too small to mirror by {}", x.type(),
+            amounts);
     Ints sources;
     for (Int i = -before; i < dims[axis] - before; ++i) {
       sources.push_back(i < 0 ? skipped - 1 - i : std::min(i, (2 * size) - 1 - skipped - i));

@@ -36,8 +36,13 @@ Prepared prepare(const Layout& plain_weights, const Arguments&... arguments) {
 #else
   const typename Primitive::primitive_desc plan(typename Primitive::desc(arguments...), attributes, engine());
 #endif
-  Prepared prepared{Primitive(plan), plan.src_desc(), plain_weights, plan.weights_desc(), plan.dst_desc(),
-                    plan.scratchpad_desc(), {}};
+  Prepared prepared{Primitive(plan),
+                    plan.src_desc(),
+                    plain_weights,
+                    plan.weights_desc(),
+                    plan.dst_desc(),
+                    plan.scratchpad_desc(),
+                    {}};
   if (prepared.weights != plain_weights) {
     prepared.pack = dnnl::reorder(dnnl::reorder::primitive_desc(engine(), plain_weights, engine(), prepared.weights));
   }

@@ -37,7 +37,9 @@ Tensor compute_reduce(const Job& job, const Reduction& op) {
     switch (op) {
       case Reduction::max: totals = accumulate<T>(job, lowest, [](Total a, Total b) { return larger(a, b); }); break;
       case Reduction::min: totals = accumulate<T>(job, highest, [](Total a, Total b) { return smaller(a, b); }); break;
-      case Reduction::product: totals = accumulate<T>(job, Total{1}, [](Total a, Total b) { return multiply(a, b); }); break;
+      case Reduction::product:
+        totals = accumulate<T>(job, Total{1}, [](Total a, Total b) { return multiply(a, b); });
+        break;
       default: totals = accumulate<T>(job, Total{0}, [](Total a, Total b) { return add(a, b); });
     }
     const auto divisor = static_cast<Total>(op == Reduction::mean ? job[0].size() / std::ssize(totals) : 1);
@@ -57,7 +59,8 @@ Tensor compute_arg_extreme(const Job& job, const Reduction& op, const Int& axis)
         const T* const lane = job[0].values<T>().data() + (i / inner * count * inner) + (i % inner);
         Int best = 0;
         for (Int k = 1; k < count; ++k) {
-          if (op == Reduction::max ? lane[k * inner] > lane[best * inner] : lane[k * inner] < lane[best * inner]) best = k;
+          if (op == Reduction::max ? lane[k * inner] > lane[best * inner] : lane[k * inner] < lane[best * inner])
+            best = k;
         }
         out[i] = best;
       }

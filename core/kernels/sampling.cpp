@@ -12,10 +12,11 @@ void fold_windows(const Job& job, const Window& window, std::span<T> out, T star
   const Int depth = job.result.dims()[3];
   const T* const in = job[0].values<T>().data();
   std::ranges::fill(out, start);
-  for_each_tap(window, as_image(job[0].dims()), as_image(job.result.dims()), [&](Int pixel, Int window_pixel, Int, Int) {
-    T* const totals = out.data() + (window_pixel * depth);
-    std::transform(totals, totals + depth, in + (pixel * depth), totals, combine);
-  });
+  for_each_tap(window, as_image(job[0].dims()), as_image(job.result.dims()),
+               [&](Int pixel, Int window_pixel, Int, Int) {
+                 T* const totals = out.data() + (window_pixel * depth);
+                 std::transform(totals, totals + depth, in + (pixel * depth), totals, combine);
+               });
 }
 
 Tensor compute_max_pool(const Job& job, const Window& window) {
@@ -29,7 +30,8 @@ Tensor compute_max_pool(const Job& job, const Window& window) {
 Tensor compute_average_pool(const Job& job, const Window& window) {
   const Image windows = as_image(job.result.dims());
   std::vector<Int> taps(windows[0] * windows[1] * windows[2]);
-  for_each_tap(window, as_image(job[0].dims()), windows, [&](Int, Int window_pixel, Int, Int) { ++taps[window_pixel]; });
+  for_each_tap(window, as_image(job[0].dims()), windows,
+               [&](Int, Int window_pixel, Int, Int) { ++taps[window_pixel]; });
   return dispatch<float, double>(job.result.dtype, [&]<class T>(T) {
     return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
       fold_windows(job, window, out, T{}, std::plus<T>());
@@ -85,7 +87,8 @@ Term take_nearest(const Term& x, Int axis, Int size, ResizeGrid grid) {
   Ints nearest;
   for (Int i = 0; i < size; ++i) {
     const float at = source_position(i, x.dim(axis), size, grid);
-    nearest.push_back(std::min(static_cast<Int>(grid.align_corners ? std::round(at) : std::floor(at)), x.dim(axis) - 1));
+    nearest.push_back(
+        std::min(static_cast<Int>(grid.align_corners ? std::round(at) : std::floor(at)), x.dim(axis) - 1));
   }
   return gather(x, Tensor::indices(nearest), axis, 0);
 }

@@ -74,8 +74,10 @@ Term range(const Term& start, const Term& limit, const Term& delta) {
   require_same_dtype(start, delta);
   if (!start.is_known() || !limit.is_known() || !delta.is_known()) return Term(Type{start.dtype(), Ints{unknown_dim}});
   // The division is done in the element type, because its rounding decides the length.
-  const double steps = is_float(start.dtype()) ? ((limit - start) / delta).real() : (limit - start).real() / delta.real();
-  require(delta.real() != 0 && steps >= 0, "steps of {} never lead from {} to {}", delta.real(), start.real(), limit.real());
+  const double steps =
+      is_float(start.dtype()) ? ((limit - start) / delta).real() : (limit - start).real() / delta.real();
+  require(delta.real() != 0 && steps >= 0, "steps of {} never lead from {} to {}", delta.real(), start.real(),
+          limit.real());
   return derive({start.dtype(), Ints{convert<Int>(std::ceil(steps))}}, {start, delta}, [](const Job& job) {
     return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
       return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {

@@ -131,7 +131,8 @@ Term slice(const Term& x, const Ints& begin, const Ints& size) {
   for (Run& run : runs) {
     run.first = begin[run.axis];
     const Int wanted = size[run.axis];
-    check(run.first >= 0 && wanted >= -1 && (run.size == unknown_dim || std::max<Int>(wanted, 0) <= run.size - run.first));
+    check(run.first >= 0 && wanted >= -1 &&
+          (run.size == unknown_dim || std::max<Int>(wanted, 0) <= run.size - run.first));
     run.size = wanted == -1 ? plus(run.size, -run.first) : wanted;
   }
   return pick(x, runs);
@@ -144,7 +145,8 @@ Term strided_slice(const Term& x, const Ints& begin, const Ints& end, const Ints
   require(std::popcount(static_cast<std::uint32_t>(masks.ellipsis)) <= 1, "there is more than one ellipsis");
   const auto has = [](Int mask, std::size_t entry) { return ((static_cast<std::uint64_t>(mask) >> entry) & 1U) != 0; };
   Int unnamed_axes = x.rank();
-  for (std::size_t i = 0; i < begin.size(); ++i) unnamed_axes -= has(masks.ellipsis, i) || has(masks.new_axis, i) ? 0 : 1;
+  for (std::size_t i = 0; i < begin.size(); ++i)
+    unnamed_axes -= has(masks.ellipsis, i) || has(masks.new_axis, i) ? 0 : 1;
   require(unnamed_axes >= 0, "{} has fewer axes than are sliced", x.type());
 
   std::vector<Run> runs = whole(x);
@@ -174,7 +176,8 @@ Terms split(const Term& x, Int axis, Ints sizes) {
   const Int dim = x.dim(axis);
   if (dim != unknown_dim) {
     const auto check = [&](bool fits) { require(fits, "axis {} of {} does not split into {}", axis, x.type(), sizes); };
-    check(std::ranges::count(sizes, -1) <= 1 && std::ranges::all_of(sizes, [&](Int size) { return size >= -1 && size <= dim; }));
+    check(std::ranges::count(sizes, -1) <= 1 &&
+          std::ranges::all_of(sizes, [&](Int size) { return size >= -1 && size <= dim; }));
     const Int spare = dim - std::reduce(sizes.begin(), sizes.end());
     const auto rest = std::ranges::find(sizes, -1);
     check(rest == sizes.end() ? spare == 0 : spare >= 1);

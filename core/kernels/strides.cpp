@@ -92,7 +92,8 @@ std::optional<Rows::Axis> Rows::take_contiguous_axis(std::size_t tensor) {
 void copy_box(const Ints& dims, const Tensor& source, const Placement& from, std::byte* target, const Placement& to) {
   const auto copy_as = [&]<std::size_t size>(std::array<std::byte, size> word) {
     using Word = decltype(word);
-    copy_rows(Rows(dims, {from.strides, to.strides}), reinterpret_cast<const Word*>(source.bytes().data()) + from.offset,
+    copy_rows(Rows(dims, {from.strides, to.strides}),
+              reinterpret_cast<const Word*>(source.bytes().data()) + from.offset,
               reinterpret_cast<Word*>(target) + to.offset);
   };
   switch (size_of(source.dtype())) {

@@ -53,9 +53,8 @@ Tensor compute_unary(const Job& job, const Unary& op) {
 
 Tensor compute_cast(const Job& job) {
   return dispatch_any(job[0].dtype(), [&]<class From>(From) {
-    return dispatch_any(job.result.dtype, [&]<class To>(To) {
-      return map<From>(job[0], [](From x) { return convert<To>(x); });
-    });
+    return dispatch_any(job.result.dtype,
+                        [&]<class To>(To) { return map<From>(job[0], [](From x) { return convert<To>(x); }); });
   });
 }
 
@@ -77,7 +76,9 @@ struct QuantGrid {
     high = (last_level - zero) * step;
   }
 
-  float round(float x) const { return (std::floor(((std::clamp(x, low, high) - low) * inverse_step) + 0.5F) * step) + low; }
+  float round(float x) const {
+    return (std::floor(((std::clamp(x, low, high) - low) * inverse_step) + 0.5F) * step) + low;
+  }
 
   float step = 0;
   float inverse_step = 0;

@@ -1,0 +1,67 @@
+#include "app/commands.h"
+#include "app/flags.h"
+#include "app/status.h"
+
+namespace passlens {
+namespace {
+
+int run_command_line(int argc, char** argv) {
+  CLI::App app("Runs a neural-network compiler step by step, and shows what each rewrite did.", "passlens-cli");
+  app.require_subcommand(1);
+  Flags flags;
+  commands::Request request;
+  std::string output;
+  std::function<int()> chosen;
+
+  const auto add_command = [&](const char* name, const char* help, int (*command)(const commands::Request&),
+                               const char* pipeline) {
+    CLI::App* subcommand = app.add_subcommand(name, help);
+    flags.add_to(*subcommand);
+    subcommand->get_option("MODEL")->required();
+    subcommand->callback([&, command, pipeline] {
+      request.model = flags.model_options();
+      request.pipeline = flags.pipeline_options(pipeline);
+      request.memory_budget = flags.memory_budget();
+      request.output = path_from(output);
+      chosen = [&, command] { return command(request); };
+    });
+    return subcommand;
+  };
+  const auto add_step = [&](CLI::App* command) {
+    command->add_option("--step", request.step, "After this many steps; by default, after all")
+        ->check(CLI::NonNegativeNumber);
+  };
+
+  CLI::App* run = add_command("run", "Compute the outputs, or any values", commands::run, "none");
+  add_step(run);
+  run->add_option("--value", request.values, "A value to compute instead of the outputs")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  run->add_option("-o", output, "Where the tensors go; without it they are printed in brief")->type_name("OUT.npz");
+  add_command("compile", "Run the pipeline, and write the result", commands::compile, "tflite")
+      ->add_option("-o", output, "Where the result goes")
+      ->type_name("OUT.tflite")
+      ->required();
+  add_command("steps", "List every rewrite", commands::steps, "tflite")
+      ->add_flag("--json", request.json, "Print one JSON object");
+  add_step(add_command("show", "Print the graph as text", commands::show, "tflite"));
+  app.add_subcommand("knobs", "List the knobs")->callback([&] { chosen = commands::knobs; });
+  app.add_subcommand("ops", "List the supported ops")->callback([&] { chosen = commands::ops; });
+
+  const std::optional<int> early_exit = parse(app, argc, argv);
+  return early_exit ? *early_exit : chosen();
+}
+
+}  // namespace
+}  // namespace passlens
+
+int main(int argc, char** argv) {
+  try {
+    return passlens::run_command_line(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "passlens: there is not enough memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "passlens: " << error.what() << '\n';
+  }
+  return passlens::status::bad_input;
+}

@@ -1,0 +1,162 @@
+#include "app/commands.h"
+
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "app/status.h"
+#include "core/debugger/debugger.h"
+#include "core/debugger/values.h"
+#include "core/formats/numpy/numpy.h"
+#include "core/ir/text.h"
+#include "core/passes/pipelines.h"
+
+namespace passlens::commands {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void tell(std::string_view message) { fmt::print(stderr, "passlens: {}\n", message); }
+
+void print(const Json& json) { fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+
+void refuse_to_overwrite_inputs(const Request& request) {
+  std::vector<Path> sources{request.model.file, request.model.inputs_file};
+  for (const auto& [name, file] : request.model.input_files) sources.push_back(file);
+  for (const Path& source : sources) {
+    std::error_code ignored;
+    require(!equivalent(source, request.output, ignored), "{}: the output would overwrite an input",
+            to_string(request.output));
+  }
+}
+
+struct Compiled {
+  Debugger& debugger;
+  Compilation compilation;
+
+  int last_step() const { return debugger.history()->size(); }
+
+  /// Tells why the pipeline stopped early, if it did, and gives the exit status for that.
+  int report() const {
+    const Ending& ending = compilation.ending;
+    if (ending.kind == Ending::Kind::finished) return status::fine;
+    if (ending.kind == Ending::Kind::rule_failed) fail("{}", ending.message);
+    const Step& step = debugger.history()->step(ending.step);
+    tell(fmt::format("step {} ({}, {}): {}", ending.step, step.rule, to_string(step.source()), ending.message));
+    return status::fault_found;
+  }
+};
+
+Compiled open_and_compile(const Request& request) {
+  refuse_to_overwrite_inputs(request);
+  const auto model = std::make_shared<const Model>(request.model);
+  for (const std::string& note : model->notes) tell(note);
+  // Never freed: the process is about to end, and taking a large history apart node by node takes long.
+  static Debugger* debugger = nullptr;
+  debugger = new Debugger(model, request.pipeline);  // NOLINT(cppcoreguidelines-owning-memory)
+  return {*debugger, debugger->compile()};
+}
+
+Json count_ops(const Snapshot& graph) {
+  std::map<std::string_view, int> counts;
+  for (const NodeId id : graph.ids()) ++counts[graph[id].op->name];
+  Json json = Json::object();
+  for (const auto& [name, count] : counts) json[std::string(name)] = count;
+  return json;
+}
+
+}  // namespace
+
+int run(const Request& request) {
+  const Compiled compiled = open_and_compile(request);
+  if (!request.step || *request.step > compiled.last_step()) {
+    if (const int result = compiled.report(); result != status::fine) return result;
+  }
+  std::vector<std::pair<std::string, Tensor>> named;
+  concerning(to_string(request.model.file), [&] {
+    Values values(compiled.debugger.model(), compiled.debugger.history(), 0);
+    const Snapshot& graph = values.seek(request.step.value_or(compiled.last_step()));
+    std::vector<std::string> names = request.values;
+    std::vector<ValueId> wanted;
+    for (const std::string& name : names) wanted.push_back(values.find(name));
+    for (const NodeId id : request.values.empty() ? graph.outputs() : std::vector<NodeId>()) {
+      names.push_back(graph[id].name);
+      wanted.push_back(graph[id].operands[0]);
+    }
+    for (Tensor& tensor : values.compute(wanted)) named.emplace_back(names[named.size()], std::move(tensor));
+  });
+  if (!request.output.empty()) {
+    numpy::write_npz(request.output, named);
+    return status::fine;
+  }
+  for (const auto& [name, tensor] : named) fmt::print("{}: {} = {}\n", name, tensor.type(), to_string(tensor));
+  return status::fine;
+}
+
+int compile(const Request& request) {
+  require(suffix_of(request.output) == ".tflite", "{}: the output's suffix must be .tflite", to_string(request.output));
+  const Compiled compiled = open_and_compile(request);
+  if (const int result = compiled.report(); result != status::fine) return result;
+  compiled.debugger.export_model(request.output);
+  return status::fine;
+}
+
+int steps(const Request& request) {
+  const Compiled compiled = open_and_compile(request);
+  const std::shared_ptr<const History> history = compiled.debugger.history();
+  Cursor cursor(history);
+  Json list = Json::array();
+  for (int number = 1; number <= history->size(); ++number) {
+    cursor.seek(number);
+    const Step& step = history->step(number);
+    const std::string edit = spell(cursor.graph(), step, step.main_edit());
+    if (request.json) {
+      list.push_back({{"step", number},
+                      {"phase", step.phase},
+                      {"pass", step.pass},
+                      {"rule", step.rule},
+                      {"source", to_string(step.source())},
+                      {"edit", edit}});
+    } else {
+      fmt::print("{:>5}  {:<34} {:<54} {}\n", number, step.rule, edit, to_string(step.source()));
+    }
+  }
+  for (const std::string& problem : problems_of(cursor.graph())) tell(problem);
+  const int result = compiled.report();
+  if (request.json)
+    print({{"steps", std::move(list)},
+           {"ops_before", count_ops(history->initial())},
+           {"ops_after", count_ops(cursor.graph())}});
+  return result;
+}
+
+int show(const Request& request) {
+  const Compiled compiled = open_and_compile(request);
+  fmt::print("{}", to_text(Cursor(compiled.debugger.history(), request.step.value_or(compiled.last_step())).graph()));
+  return request.step ? status::fine : compiled.report();
+}
+
+int knobs() {
+  for (const Knob& knob : knobs_of(builtin_pipeline("tflite"))) fmt::print("{:<46} {}\n", knob.name, knob.summary);
+  return status::fine;
+}
+
+int ops() {
+  fmt::print(
+      "# Supported ops\n\n`passlens-cli ops` writes this page from the op tables. `?` marks an operand that may be "
+      "absent, "
+      "and `...` one that\nrepeats. Every dialect also has `const`.\n");
+  std::string_view dialect;
+  for (const Op& op : all_ops()) {
+    if (std::exchange(dialect, op.dialect()) != op.dialect()) {
+      fmt::print("\n## {}\n\n| Op | Operands | Attributes | Meaning |\n| --- | --- | --- | --- |\n", dialect);
+    }
+    std::vector<std::string_view> attributes;
+    for (const AttributeSpec& spec : op.attributes) attributes.push_back(spec.name);
+    fmt::print("| {} | {} | {} | {} |\n", op.short_name(), op.operands.spelling(), fmt::join(attributes, ", "),
+               op.summary);
+  }
+  return status::fine;
+}
+
+}  // namespace passlens::commands

@@ -1,0 +1,80 @@
+#include "app/flags.h"
+
+#include "app/status.h"
+#include "core/passes/pipelines.h"
+
+namespace passlens {
+namespace {
+
+std::pair<std::string, std::string> split_setting(std::string_view flag, const std::string& setting) {
+  const std::size_t equals = setting.find('=');
+  require(equals != std::string::npos && equals > 0, "{} takes NAME=VALUE, not '{}'", flag, setting);
+  return {setting.substr(0, equals), setting.substr(equals + 1)};
+}
+
+Ints parse_dims(const std::string& text) {
+  Ints dims;
+  std::istringstream stream(text);
+  for (std::string word; std::getline(stream, word, ',');) {
+    Int dim = unknown_dim;
+    require(word == "?" || (CLI::detail::lexical_cast(word, dim) && !word.empty() && dim >= unknown_dim),
+            "--input-shape takes sizes such as 1,224,224,3, not '{}'", text);
+    dims.push_back(dim);
+  }
+  return dims;
+}
+
+}  // namespace
+
+void Flags::add_to(CLI::App& command) {
+  const auto repeatable = [&](const char* name, auto& values, const char* form, const char* help) {
+    return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+  };
+  command.add_option("MODEL", model_, "A frozen GraphDef, binary or text")->type_name("FILE");
+  command.add_option("--pipeline", pipeline_, "Which passes run")->check(CLI::IsMember(pipeline_names()));
+  repeatable("--knob", knobs_, "NAME=on|off", "Turn a pass or a lowering on or off");
+  repeatable("--skip", skipped_, "STEP", "Ban that step's rule on that step's node")->check(CLI::PositiveNumber);
+  command.add_option("--inputs", inputs_file_, "Input tensors, by name")->type_name("FILE.npz");
+  repeatable("--input", input_files_, "NAME=FILE.npy", "One input tensor");
+  repeatable("--input-shape", input_shapes_, "NAME=1,224,224,3", "Fix the unknown dimensions of an input");
+  command.add_option("--seed", seed_, "Generate the inputs that are not given from this seed");
+  repeatable("--output", outputs_, "NAME", "Make this tensor an output, instead of those that nothing reads");
+  command.add_option("--memory", memory_megabytes_, "Megabytes for remembered values")->capture_default_str();
+}
+
+ModelOptions Flags::model_options() const {
+  ModelOptions options{
+      .file = path_from(model_), .outputs = outputs_, .inputs_file = path_from(inputs_file_), .seed = seed_};
+  for (const std::string& setting : input_files_) {
+    const auto [name, file] = split_setting("--input", setting);
+    options.input_files[name] = path_from(file);
+  }
+  for (const std::string& setting : input_shapes_) {
+    const auto [name, dims] = split_setting("--input-shape", setting);
+    options.input_shapes[name] = parse_dims(dims);
+  }
+  return options;
+}
+
+PipelineOptions Flags::pipeline_options(std::string_view default_pipeline) const {
+  PipelineOptions options{.name = pipeline_.empty() ? std::string(default_pipeline) : pipeline_,
+                          .skipped_steps = {skipped_.begin(), skipped_.end()}};
+  for (const std::string& setting : knobs_) {
+    const auto [name, state] = split_setting("--knob", setting);
+    require(state == "on" || state == "off", "--knob {} must be on or off, not '{}'", name, state);
+    options.knobs[name] = state == "on";
+  }
+  return options;
+}
+
+std::optional<int> parse(CLI::App& app, int argc, char** argv) {
+  app.set_version_flag("--version", "passlens " PASSLENS_VERSION);
+  try {
+    app.parse(argc, argv);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? status::fine : status::bad_input;
+  }
+}
+
+}  // namespace passlens

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "core/debugger/options.h"
+
+namespace passlens {
+
+/// The options that the window and every command share.
+class Flags {
+ public:
+  void add_to(CLI::App& command);
+
+  ModelOptions model_options() const;
+  PipelineOptions pipeline_options(std::string_view default_pipeline) const;
+  std::size_t memory_budget() const { return memory_megabytes_ << 20U; }
+
+ private:
+  std::string model_;
+  std::string pipeline_;
+  std::vector<std::string> knobs_;
+  std::vector<int> skipped_;
+  std::string inputs_file_;
+  std::vector<std::string> input_files_;
+  std::vector<std::string> input_shapes_;
+  std::vector<std::string> outputs_;
+  std::optional<std::uint64_t> seed_;
+  std::size_t memory_megabytes_ = 1024;
+};
+
+/// Parses the command line. Gives an exit status if there is nothing more to do.
+std::optional<int> parse(CLI::App& app, int argc, char** argv);
+
+}  // namespace passlens

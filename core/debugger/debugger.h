@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/debugger/model.h"
+#include "core/passes/compiler.h"
+
+namespace passlens {
+
+/// One model under one pipeline. While one thread compiles, any other may read the history.
+class Debugger {
+ public:
+  Debugger(std::shared_ptr<const Model> model, PipelineOptions options);
+
+  const std::shared_ptr<const Model>& model() const { return model_; }
+  const PipelineOptions& options() const { return options_; }
+  /// With every pass, whatever its knob says.
+  const Pipeline& whole_pipeline() const { return whole_pipeline_; }
+  std::shared_ptr<const History> history() const { return history_; }
+
+  /// Runs the pipeline. Call it once.
+  Compilation compile(std::stop_token stop = {});
+
+  /// Writes the graph after the last step as a `.tflite` file.
+  void export_model(const Path& path) const;
+
+ private:
+  std::shared_ptr<const Model> model_;
+  PipelineOptions options_;
+  Pipeline whole_pipeline_;
+  Pipeline pipeline_;
+  std::shared_ptr<History> history_;
+};
+
+/// The nodes that cannot be evaluated, each as "op 'name': why".
+std::vector<std::string> problems_of(const Snapshot& graph);
+
+}  // namespace passlens

@@ -1,0 +1,46 @@
+#include "core/debugger/model.h"
+
+#include "core/formats/graphdef/graphdef.h"
+#include "core/formats/numpy/numpy.h"
+
+namespace passlens {
+namespace {
+
+void fix_input_shape(Snapshot& graph, std::string_view name, const Ints& dims) {
+  NodeData input = input_named(graph, name);
+  const std::optional<Type> fixed = merge(input.results[0], Type{.shape = dims});
+  if (!fixed)
+    fail("the input '{}' is {}, which cannot have the shape {}", input.name, input.results[0], shape_text(dims));
+  input.results[0] = *fixed;
+  graph.put(input.id, std::make_shared<const NodeData>(input));
+}
+
+}  // namespace
+
+Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
+  NamedTensors tensors;
+  const auto add = [&](std::string_view name, const Tensor& tensor) {
+    tensors[std::string(without_result_zero(name))] = tensor;
+  };
+  if (!options.inputs_file.empty()) {
+    for (const auto& [name, tensor] : numpy::read_npz(options.inputs_file)) add(name, tensor);
+  }
+  for (const auto& [name, file] : options.input_files) add(name, numpy::read_npy(file));
+
+  graphdef::ReadOptions read_options{.outputs = options.outputs};
+  for (const auto& [name, tensor] : tensors) read_options.fed.insert(name);
+  for (const auto& [name, dims] : options.input_shapes) read_options.fed.emplace(without_result_zero(name));
+  graph = graphdef::read(options.file, read_options);
+
+  concerning(to_string(options.file), [&] {
+    for (const auto& [name, dims] : options.input_shapes) fix_input_shape(graph, name, dims);
+    given_inputs = match_inputs(graph, tensors, notes);
+  });
+}
+
+NamedTensors Model::inputs() const {
+  const bool may_generate = options.seed || (options.inputs_file.empty() && options.input_files.empty());
+  return may_generate ? generate_inputs(graph, options.seed.value_or(0), 1, given_inputs) : given_inputs;
+}
+
+}  // namespace passlens

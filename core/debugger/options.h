@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "core/formats/files.h"
+#include "core/passes/knobs.h"
+
+namespace passlens {
+
+/// What to open, and what to feed it.
+struct ModelOptions {
+  Path file;
+  std::vector<std::string> outputs = {};
+  std::map<std::string, Ints> input_shapes = {};
+  Path inputs_file = {};                         ///< An `.npz` file.
+  std::map<std::string, Path> input_files = {};  ///< `.npy` files, which go before the `.npz` file.
+  std::optional<std::uint64_t> seed = {};        ///< For the inputs that are not given.
+};
+
+/// What to run on it.
+struct PipelineOptions {
+  std::string name = "tflite";
+  Knobs knobs = {};
+  std::multiset<int> skipped_steps = {};
+};
+
+}  // namespace passlens

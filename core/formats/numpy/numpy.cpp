@@ -1,0 +1,175 @@
+#include "core/formats/numpy/numpy.h"
+
+#include <fmt/ranges.h>
+#include <zip.h>
+
+#include <charconv>
+#include <deque>
+#include <numeric>
+
+#include "core/kernels/elementwise.h"
+#include "core/kernels/slicing.h"
+
+namespace passlens::numpy {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::string_view magic = "\x93NUMPY";
+
+constexpr auto type_codes = std::to_array<std::pair<std::string_view, DType>>({
+    {"b1", DType::boolean},
+    {"i1", DType::i8},
+    {"i2", DType::i16},
+    {"i4", DType::i32},
+    {"i8", DType::i64},
+    {"u1", DType::u8},
+    {"u2", DType::u16},
+    {"u4", DType::u32},
+    {"u8", DType::u64},
+    {"f2", DType::f16},
+    {"f4", DType::f32},
+    {"f8", DType::f64},
+});
+
+/// The header is a Python dictionary. This is its text from the value of `key` on.
+std::string_view entry(std::string_view header, std::string_view key) {
+  const std::size_t colon = header.find(':', header.find(key));
+  const std::size_t start = colon == std::string_view::npos ? colon : header.find_first_not_of(' ', colon + 1);
+  require(start != std::string_view::npos, "its header has no '{}'", key);
+  return header.substr(start);
+}
+
+Ints parse_shape(std::string_view text) {
+  Ints dims;
+  text = text.substr(0, text.find(')'));
+  for (std::size_t at = 0; (at = text.find_first_of("-0123456789", at)) != std::string_view::npos;) {
+    const auto [end, error] = std::from_chars(&text[at], text.data() + text.size(), dims.emplace_back());
+    require(error == std::errc(), "its shape is not valid");
+    at = end - text.data();
+  }
+  return dims;
+}
+
+Tensor decode(std::string contents) {
+  constexpr std::size_t length_offset = 8;
+  const auto file = std::make_shared<std::string>(std::move(contents));
+  require(file->starts_with(magic) && file->size() >= length_offset + 4, "it is not a NumPy array");
+  const std::size_t length_size = (*file)[magic.size()] == 1 ? 2 : 4;
+  std::uint32_t header_size = 0;
+  std::copy_n(file->data() + length_offset, length_size, reinterpret_cast<char*>(&header_size));
+  const std::size_t data_offset = length_offset + length_size + header_size;
+  require(data_offset <= file->size(), "it is cut off");
+  const auto header = std::string_view(*file).substr(length_offset + length_size, header_size);
+
+  std::string_view code = entry(header, "descr").substr(1);
+  code = code.substr(0, code.find('\''));
+  const auto type =
+      std::ranges::find_if(type_codes, [&](const auto& row) { return code.size() == 3 && code.ends_with(row.first); });
+  require(type != type_codes.end(), "its element type '{}' is not a plain number", code.substr(0, 32));
+  const DType dtype = type->second;
+  const std::span<char> data = std::span(*file).subspan(data_offset);
+  for (std::size_t at = 0; code[0] == '>' && at + size_of(dtype) <= data.size(); at += size_of(dtype)) {
+    std::ranges::reverse(data.subspan(at, size_of(dtype)));
+  }
+  if (dtype == DType::boolean) std::ranges::transform(data, data.begin(), [](char c) { return c != 0; });
+
+  Ints dims = parse_shape(entry(header, "shape"));
+  if (!entry(header, "fortran_order").starts_with("True")) return Tensor::view(dtype, dims, std::as_bytes(data), file);
+  Ints reversed_axes(dims.size());
+  std::iota(reversed_axes.rbegin(), reversed_axes.rend(), 0);
+  std::ranges::reverse(dims);
+  return kernels::transpose(Tensor::view(dtype, dims, std::as_bytes(data), file), reversed_axes).value();
+}
+
+std::string encode(const Tensor& given) {
+  constexpr std::size_t alignment = 64;
+  const Tensor tensor = given.dtype() == DType::bf16 ? kernels::cast(given, DType::f32).value() : given;
+  const std::string_view code =
+      std::ranges::find(type_codes, tensor.dtype(), [](const auto& row) { return row.second; })->first;
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", code[1] == '1' ? '|' : '<', code,
+                  fmt::join(tensor.dims(), ", "), tensor.rank() == 1 ? "," : "");
+  header.append(alignment - 1 - ((magic.size() + 4 + header.size()) % alignment), ' ').push_back('\n');
+  std::string file(magic);
+  file += {1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
+  return file.append(header).append(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
+}
+
+using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+
+Archive open_archive(const Path& path, int flags) {
+  int code = 0;
+  Archive archive(zip_open(to_string(path).c_str(), flags, &code), zip_discard);
+  if (archive) return archive;
+  zip_error_t error;
+  zip_error_init_with_code(&error, code);
+  const std::string cause = zip_error_strerror(&error);
+  zip_error_fini(&error);
+  fail("it cannot be opened as an .npz file: {}", cause);
+}
+
+std::string read_member(zip_t* archive, const zip_stat_t& member) {
+  require(member.size <= (std::uint64_t{8} << 30U), "it is over the limit of 8 GiB for one tensor");
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(archive, member.index, 0), zip_fclose);
+  if (!file) fail("{}", zip_strerror(archive));
+  // Asking for one byte more reaches the end, where the checksum is compared.
+  std::string contents(member.size + 1, '\0');
+  const zip_int64_t count = zip_fread(file.get(), contents.data(), contents.size());
+  if (count != std::ssize(contents) - 1 || zip_fread(file.get(), &contents.back(), 1) != 0)
+    fail("it is damaged: {}", zip_file_strerror(file.get()));
+  contents.pop_back();
+  return contents;
+}
+
+}  // namespace
+
+Tensor read_npy(const Path& path) {
+  return concerning(to_string(path), [&] { return decode(read_file(path)); });
+}
+
+NamedTensors read_npz(const Path& path) {
+  return concerning(to_string(path), [&] {
+    require(open_to_read(path).peek() != EOF, "it is empty");
+    const Archive archive = open_archive(path, ZIP_RDONLY);
+    NamedTensors tensors;
+    for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
+      zip_stat_t member;
+      if (zip_stat_index(archive.get(), index, 0, &member) != 0) fail("{}", zip_strerror(archive.get()));
+      std::string name = member.name;
+      if (name.ends_with('/')) continue;
+      if (name.ends_with(".npy")) name.resize(name.size() - 4);
+      tensors[name] = concerning(name, [&] { return decode(read_member(archive.get(), member)); });
+    }
+    return tensors;
+  });
+}
+
+void write_npy(const Path& path, const Tensor& tensor) {
+  concerning(to_string(path), [&] { write_file(path, encode(tensor)); });
+}
+
+void write_npz(const Path& path, std::span<const std::pair<std::string, Tensor>> tensors) {
+  concerning(to_string(path), [&] {
+    if (tensors.empty()) {
+      // libzip writes no file for an archive without members. This is the end record that makes one.
+      write_file(path, std::string("PK\x05\x06").append(18, '\0'));
+      return;
+    }
+    std::deque<std::string> members;
+    Archive archive = open_archive(path, ZIP_CREATE | ZIP_TRUNCATE);
+    for (const auto& [name, tensor] : tensors) {
+      const std::string& bytes = members.emplace_back(encode(tensor));
+      zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
+      const zip_int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(), source, ZIP_FL_OVERWRITE);
+      if (index < 0) zip_source_free(source);
+      if (index < 0 || zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) != 0)
+        fail("{}", zip_strerror(archive.get()));
+    }
+    // libzip writes a temporary file and renames it.
+    if (zip_close(archive.get()) != 0) fail("it cannot be written: {}", zip_strerror(archive.get()));
+    std::ignore = archive.release();
+  });
+}
+
+}  // namespace passlens::numpy

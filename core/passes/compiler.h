@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <stop_token>
+
+#include "core/ir/history.h"
+#include "core/passes/rule.h"
+
+namespace passlens {
+
+/// How a run of a pipeline ended. The steps up to there are in the history in every case.
+struct Ending {
+  enum class Kind : std::uint8_t {
+    finished,
+    invalid,       ///< A step failed verification.
+    cycle,         ///< Rules undo each other.
+    budget_spent,  ///< Rules go on without coming round.
+    rule_failed,   ///< A rule threw; what it had edited is undone.
+  };
+
+  Kind kind = Kind::finished;
+  int step = 0;  ///< The invalid step, or the first of the endless ones.
+  std::string message = {};
+};
+
+/// What became of the nodes that one rule was tried on. A node that was tried again counts by its last answer.
+struct Tally {
+  std::string_view pass;
+  std::string_view rule;
+  int applied = 0;
+  std::map<std::string_view, int> declined = {};  ///< By reason.
+};
+
+struct Compilation {
+  Ending ending;
+  std::vector<Tally> tallies;
+};
+
+/// Runs `pipeline` on the history's initial graph, and appends each step as it commits. The step that would get a
+/// number in `skipped` is not taken, and its rule leaves that node alone from then on.
+Compilation compile(const Pipeline& pipeline, History& history, std::multiset<int> skipped = {},
+                    std::stop_token stop = {});
+
+/// What one rule says about one node.
+struct Answer {
+  std::string_view pass;
+  std::string_view rule;
+  Outcome outcome;
+};
+
+/// Runs each rule that could apply to `node`, and undoes it.
+std::vector<Answer> why_not(const Pipeline& pipeline, const Snapshot& graph, NodeId node);
+
+}  // namespace passlens

@@ -1,0 +1,72 @@
+#include "core/passes/pipelines.h"
+
+#include <fmt/ranges.h>
+
+#include "core/passes/rules/passes.h"
+
+namespace passlens {
+namespace {
+
+using namespace passes;
+using enum Phase::Strategy;
+
+Pipeline to_canon() {
+  return {
+      {"import", saturate, {type_inference(), shape_inference(), remove_dead_nodes()}},
+      {"canonicalize", saturate, {canonicalize()}},
+      {"simplify",
+       restart,
+       {
+           remove_identities(),
+           fold_constants(),
+           resolve_shapes(),
+           canonicalize(),  // Again, for the ops that were waiting for a constant or a shape.
+           remove_neutral_elements(),
+           merge_common_subexpressions(),
+           resolve_batch_norm(),
+           recognize_layers(),
+           simplify_transposes(),
+           transposes_to_reshapes(),
+           simplify_reshapes(),
+           fold_into_producer(),
+           fold_into_consumers(),
+       }},
+  };
+}
+
+Pipeline to_tflite() {
+  Pipeline pipeline = to_canon();
+  pipeline.push_back({"convert", saturate, {convert_to_tfl(), legalize_for_tflite()}});
+  pipeline.push_back({"optimize",
+                      restart,
+                      {
+                          type_inference(),
+                          shape_inference(),
+                          fuse_gelu(),
+                          fuse_hard_swish(),
+                          fuse_rsqrt(),
+                          fuse_squared_difference(),
+                          fuse_conv2d_add_sub(),
+                          fuse_depthwise_conv2d_add_sub(),
+                          fuse_transpose_conv_add_sub(),
+                          fuse_fully_connected_add_sub(),
+                          fuse_relu(),
+                          fuse_pad(),
+                          merge_concatenations(),
+                      }});
+  return pipeline;
+}
+
+}  // namespace
+
+std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite"}; }
+
+Pipeline builtin_pipeline(std::string_view name) {
+  if (name == "canon") return to_canon();
+  if (name == "tflite") return to_tflite();
+  require(name == "none", "there is no pipeline called '{}'; the choices are {}", name,
+          fmt::join(pipeline_names(), ", "));
+  return {};
+}
+
+}  // namespace passlens

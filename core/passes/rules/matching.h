@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/passes/rule.h"
+
+// Questions that many rules ask.
+namespace passlens::passes {
+
+/// The operands of a binary op, of which the second is a constant.
+struct WithConstant {
+  Value other;
+  Value constant;
+
+  explicit operator bool() const { return static_cast<bool>(constant); }
+};
+
+/// For `x op constant`.
+WithConstant constant_second(Node binary);
+/// For `x op constant` and `constant op x`.
+WithConstant constant_either_side(Node binary);
+
+/// Whether broadcasting `constant` against a value of the type `x` is certain to leave its shape as it is.
+bool fits_within(const Tensor& constant, const Type& x);
+
+/// `constant` as a vector with one value for each channel of `x`. No tensor if it varies along another axis, or would
+/// enlarge `x`.
+Tensor per_channel(const Tensor& constant, const Type& x);
+
+/// Whether `node` has one result, and one use of it.
+bool has_one_use(Node node);
+
+/// The largest magnitude among the elements, or infinity if one is NaN.
+double largest_magnitude(const Tensor& tensor);
+
+/// A rule that swaps an op for another with the same operands: one row of a table of lowerings. Attributes go
+/// across by name, unless they are in `renamed`.
+Rule lowering(std::string_view prefix, std::string_view from, std::string_view to,
+              std::vector<std::pair<std::string_view, std::string_view>> renamed, const Source& where);
+
+}  // namespace passlens::passes

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/passes/rule.h"
+
+/// The built-in passes, by the file that defines them.
+namespace passlens::passes {
+
+// inference.cpp
+Pass type_inference();
+Pass shape_inference();
+
+// canonicalize.cpp
+Pass canonicalize();
+
+// formulas.cpp: more rules of that pass
+std::vector<Rule> formulas();
+
+// cleanup.cpp
+Pass remove_dead_nodes();
+Pass remove_identities();
+Pass fold_constants();
+Pass merge_common_subexpressions();
+Pass remove_neutral_elements();
+
+// shapes.cpp
+Pass resolve_shapes();
+Pass simplify_reshapes();
+
+// transposes.cpp
+Pass simplify_transposes();
+Pass transposes_to_reshapes();
+
+// layers.cpp
+Pass resolve_batch_norm();
+Pass recognize_layers();
+
+// fold_weights.cpp
+Pass fold_into_producer();
+Pass fold_into_consumers();
+
+// convert_to_tfl.cpp
+Pass convert_to_tfl();
+
+// legalize.cpp
+Pass legalize_for_tflite();
+
+// fuse_layers.cpp
+Pass fuse_conv2d_add_sub();
+Pass fuse_depthwise_conv2d_add_sub();
+Pass fuse_transpose_conv_add_sub();
+Pass fuse_fully_connected_add_sub();
+Pass fuse_relu();
+Pass fuse_pad();
+
+// fuse_activations.cpp
+Pass fuse_gelu();
+Pass fuse_hard_swish();
+
+// fuse_arithmetic.cpp
+Pass fuse_rsqrt();
+Pass fuse_squared_difference();
+Pass merge_concatenations();
+
+}  // namespace passlens::passes

@@ -1,0 +1,70 @@
+#include "core/passes/worklists.h"
+
+namespace passlens {
+
+Worklists::Worklists(const Phase& phase, const Snapshot& graph) : phase_(phase), lists_(phase.passes.size()) {
+  for (const NodeId id : graph.post_order()) offer(graph[id]);
+}
+
+void Worklists::push(const Waiter& waiter) {
+  List& list = lists_[waiter.pass];
+  if (waiter.root >= list.is_queued.size()) list.is_queued.resize(2 * (std::size_t{waiter.root} + 1));
+  if (list.is_queued[waiter.root]) return;
+  list.is_queued[waiter.root] = true;
+  list.nodes.push_back(waiter.root);
+}
+
+void Worklists::offer(const NodeData& node) {
+  const auto [entry, is_first] = passes_by_op_.try_emplace(node.op);
+  for (std::size_t pass = 0; is_first && pass < phase_.passes.size(); ++pass) {
+    const auto wants_it = [&](const Rule& rule) { return rule.roots.includes(*node.op); };
+    if (std::ranges::any_of(phase_.passes[pass].rules, wants_it)) entry->second.push_back(pass);
+  }
+  for (const std::size_t pass : entry->second) push({pass, node.id});
+}
+
+std::optional<NodeId> Worklists::pop(std::size_t pass) {
+  List& list = lists_[pass];
+  if (list.nodes.empty()) return std::nullopt;
+  const NodeId id = list.nodes.front();
+  list.nodes.pop_front();
+  list.is_queued[id] = false;
+  return id;
+}
+
+void Worklists::wait(std::size_t pass, NodeId root, const Reads& reads) {
+  const Waiter waiter{pass, root};
+  const auto add = [&](Waiters& waiters, NodeId id) {
+    if (id >= waiters.size()) waiters.resize(2 * (std::size_t{id} + 1));
+    if (waiters[id].empty() || waiters[id].back() != waiter) waiters[id].push_back(waiter);
+  };
+  for (const auto* ids : {&reads.definitions, &reads.types}) {
+    for (const NodeId id : *ids) {
+      if (id != root) add(on_definition_, id);
+    }
+  }
+  for (const NodeId id : reads.uses) add(on_uses_, id);
+}
+
+void Worklists::wake(Waiters& waiters, NodeId id) {
+  if (id >= waiters.size()) return;
+  for (const Waiter& waiter : std::exchange(waiters[id], {})) push(waiter);
+}
+
+void Worklists::notice(const Step& step) {
+  for (const Change& change : step.changes) {
+    if (change.after) offer(*change.after);
+    wake(on_definition_, change.id);
+    const std::span<const ValueId> was = change.before ? change.before->operands : std::span<const ValueId>();
+    const std::span<const ValueId> is = change.after ? change.after->operands : std::span<const ValueId>();
+    for (std::size_t slot = 0; slot < std::max(was.size(), is.size()); ++slot) {
+      const ValueId from = slot < was.size() ? was[slot] : ValueId();
+      const ValueId to = slot < is.size() ? is[slot] : ValueId();
+      if (from == to) continue;
+      wake(on_uses_, from.node);
+      wake(on_uses_, to.node);
+    }
+  }
+}
+
+}  // namespace passlens
