@@ -6,3 +6,15 @@ target_link_libraries(passlens_flags PUBLIC passlens::core CLI11::CLI11)
 
 add_executable(passlens-cli cli_main.cpp commands.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_flags nlohmann_json::nlohmann_json)
+
+# The build tree has the layout of an installed copy, so the window finds its examples in the same way in both.
+set(data_dir ${CMAKE_INSTALL_DATADIR}/passlens)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/examples/*)
+foreach(example IN LISTS examples)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${data_dir}/examples)
+  configure_file(${example} ${PROJECT_BINARY_DIR}/${data_dir}/examples/ COPYONLY)
+endforeach()
+
+add_executable(passlens window_main.cpp)
+target_link_libraries(passlens PRIVATE passlens_flags passlens_views)
+target_compile_definitions(passlens PRIVATE PASSLENS_DATA_DIR="${data_dir}")

@@ -20,16 +20,6 @@ void tell(std::string_view message) { fmt::print(stderr, "passlens: {}\n", messa
 
 void print(const Json& json) { fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
 
-void refuse_to_overwrite_inputs(const Request& request) {
-  std::vector<Path> sources{request.model.file, request.model.inputs_file};
-  for (const auto& [name, file] : request.model.input_files) sources.push_back(file);
-  for (const Path& source : sources) {
-    std::error_code ignored;
-    require(!equivalent(source, request.output, ignored), "{}: the output would overwrite an input",
-            to_string(request.output));
-  }
-}
-
 struct Compiled {
   Debugger& debugger;
   Compilation compilation;
@@ -48,7 +38,7 @@ struct Compiled {
 };
 
 Compiled open_and_compile(const Request& request) {
-  refuse_to_overwrite_inputs(request);
+  request.model.refuse_to_overwrite(request.output);
   const auto model = std::make_shared<const Model>(request.model);
   for (const std::string& note : model->notes) tell(note);
   // Never freed: the process is about to end, and taking a large history apart node by node takes long.
@@ -121,7 +111,8 @@ int steps(const Request& request) {
       fmt::print("{:>5}  {:<34} {:<54} {}\n", number, step.rule, edit, to_string(step.source()));
     }
   }
-  for (const std::string& problem : problems_of(cursor.graph())) tell(problem);
+  for (const NodeVersion& node : compiled.debugger.problems())
+    tell(fmt::format("{}: {}", describe(*node), node->problem));
   const int result = compiled.report();
   if (request.json)
     print({{"steps", std::move(list)},

@@ -15,8 +15,15 @@ find_program(FLATC flatc REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 add_subdirectory(schemas)
 
+file(GLOB rule_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} passes/rules/*.cpp)
+list(TRANSFORM rule_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE rule_paths)
+add_custom_command(OUTPUT ${generated}/rule_sources.inc
+                   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${rule_files}"
+                           -DOUTPUT=${generated}/rule_sources.inc -P ${PROJECT_SOURCE_DIR}/packaging/cmake/Embed.cmake
+                   DEPENDS ${rule_paths} VERBATIM)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(passlens_core SHARED ${sources})
+add_library(passlens_core SHARED ${sources} ${generated}/rule_sources.inc)
 add_library(passlens::core ALIAS passlens_core)
 set_target_properties(passlens_core PROPERTIES OUTPUT_NAME passlens EXPORT_NAME core WINDOWS_EXPORT_ALL_SYMBOLS ON)
 target_compile_features(passlens_core PUBLIC cxx_std_20)

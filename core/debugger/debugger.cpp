@@ -1,5 +1,6 @@
 #include "core/debugger/debugger.h"
 
+#include "core/debugger/sources.h"
 #include "core/formats/tflite/tflite.h"
 #include "core/ir/text.h"
 #include "core/ir/verifier.h"
@@ -51,6 +52,7 @@ Compilation Debugger::compile(std::stop_token stop) {
 }
 
 void Debugger::export_model(const Path& path) const {
+  model_->options.refuse_to_overwrite(path);
   const Cursor last(history_, history_->size());
   const Snapshot& graph = last.graph();
   concerning(to_string(model_->options.file), [&] {
@@ -73,12 +75,34 @@ void Debugger::export_model(const Path& path) const {
   tflite::write(path, graph);
 }
 
-std::vector<std::string> problems_of(const Snapshot& graph) {
-  std::vector<std::string> problems;
-  for (const NodeId id : graph.ids()) {
-    if (!graph[id].problem.empty()) problems.push_back(fmt::format("{}: {}", describe(graph[id]), graph[id].problem));
+std::vector<NodeVersion> Debugger::problems() const {
+  std::map<NodeId, NodeVersion> found;
+  const auto note = [&](NodeId id, const NodeVersion& node) {
+    if (node && !node->problem.empty()) {
+      found[id] = node;
+    } else {
+      found.erase(id);
+    }
+  };
+  for (const NodeId id : history_->initial().ids()) note(id, history_->initial().version(id));
+  for (int number = 1, last = history_->size(); number <= last; ++number) {
+    for (const Change& change : history_->step(number).changes) note(change.id, change.after);
   }
-  return problems;
+  std::vector<NodeVersion> nodes;
+  for (const auto& [id, node] : found) nodes.push_back(node);
+  return nodes;
 }
+
+std::string_view Debugger::legal_when(std::string_view rule) const {
+  for (const Phase& phase : whole_pipeline_) {
+    for (const Pass& pass : phase.passes) {
+      const auto found = std::ranges::find(pass.rules, rule, &Rule::name);
+      if (found != pass.rules.end()) return found->legal_when;
+    }
+  }
+  return {};
+}
+
+std::optional<std::string_view> Debugger::source_text(std::string_view file) const { return builtin_source(file); }
 
 }  // namespace passlens

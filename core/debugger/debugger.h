@@ -19,6 +19,13 @@ class Debugger {
   /// Runs the pipeline. Call it once.
   Compilation compile(std::stop_token stop = {});
 
+  /// The nodes that cannot be evaluated, after the last step so far.
+  std::vector<NodeVersion> problems() const;
+  /// A rule's sentence, or nothing.
+  std::string_view legal_when(std::string_view rule) const;
+  /// The text of a file that a Source names, if it is at hand.
+  std::optional<std::string_view> source_text(std::string_view file) const;
+
   /// Writes the graph after the last step as a `.tflite` file.
   void export_model(const Path& path) const;
 
@@ -29,8 +36,5 @@ class Debugger {
   Pipeline pipeline_;
   std::shared_ptr<History> history_;
 };
-
-/// The nodes that cannot be evaluated, each as "op 'name': why".
-std::vector<std::string> problems_of(const Snapshot& graph);
 
 }  // namespace passlens

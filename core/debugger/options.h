@@ -11,6 +11,9 @@ namespace passlens {
 
 /// What to open, and what to feed it.
 struct ModelOptions {
+  /// Throws if `output` is one of the files that are read.
+  void refuse_to_overwrite(const Path& output) const;
+
   Path file;
   std::vector<std::string> outputs = {};
   std::map<std::string, Ints> input_shapes = {};

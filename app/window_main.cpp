@@ -1,0 +1,98 @@
+#include <QApplication>
+#include <QBuffer>
+#include <QScreen>
+#include <QTimer>
+
+#include "app/flags.h"
+#include "app/status.h"
+#include "views/main_window.h"
+#include "views/text.h"
+
+namespace passlens {
+namespace {
+
+int complain(const std::string& message) {
+  std::cerr << "passlens: " << message << '\n';
+  return status::bad_input;
+}
+
+void save_picture(QWidget& window, const Path& path) {
+  QBuffer buffer;
+  const std::string suffix = suffix_of(path);
+  constexpr int quick_compression = 85;
+  require(window.grab().save(&buffer, suffix.empty() ? "png" : suffix.c_str() + 1, quick_compression),
+          "{}: that is not a picture format; try .png", to_string(path));
+  concerning(to_string(path),
+             [&] { write_file(path, std::as_bytes(std::span(buffer.data().constData(), buffer.size()))); });
+}
+
+/// Waits for the first picture, or with `waits_for_all` for the whole pipeline and the selected value too.
+void screenshot_and_quit(views::MainWindow& window, const Path& path, bool has_model, bool waits_for_all) {
+  views::Session& session = window.session();
+  const auto quit = [](int exit_status) {
+    std::cerr.flush();
+    std::_Exit(exit_status);  // The compiler may still be running, and nothing is left to save.
+  };
+  QObject::connect(&session, &views::Session::failed,
+                   [quit](const QString& message) { quit(complain(message.toStdString())); });
+  auto* poll = new QTimer(&window);
+  QObject::connect(poll, &QTimer::timeout, [=, &window, &session] {
+    if (has_model && (!session.is_drawn() || (waits_for_all && !session.is_idle()))) return;
+    try {
+      QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+      save_picture(window, path);
+      quit(status::fine);
+    } catch (const Error& error) {
+      quit(complain(error.what()));
+    }
+  });
+  poll->start(2);
+}
+
+int run_window(int argc, char** argv) {
+  CLI::App command_line("A debugger for the graph rewrites of a neural-network compiler.", "passlens");
+  Flags flags;
+  flags.add_to(command_line);
+  std::optional<int> step;
+  std::string screenshot;
+  command_line.add_option("--step", step, "Open at this step")->check(CLI::NonNegativeNumber);
+  command_line.add_option("--screenshot", screenshot, "Save the whole window once the graph is drawn, and quit")
+      ->type_name("FILE");
+  if (const std::optional<int> early_exit = parse(command_line, argc, argv)) return *early_exit;
+  const ModelOptions model = flags.model_options();
+  const PipelineOptions pipeline = flags.pipeline_options("tflite");
+  if (!screenshot.empty()) model.refuse_to_overwrite(path_from(screenshot));
+
+#ifdef Q_OS_LINUX
+  const auto is_set = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };
+  if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") && !is_set("QT_QPA_PLATFORM")) {
+    require(!screenshot.empty(), "there is no display; without one, use --screenshot FILE or passlens-cli");
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+  }
+#endif
+  int no_arguments = 1;
+  const QApplication application(no_arguments, argv);
+  QApplication::setApplicationName("passlens");
+  views::MainWindow window({views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
+                            {.name = pipeline.name, .knobs = pipeline.knobs},
+                            flags.memory_budget()});
+  if (!model.file.empty()) window.session().open(model, pipeline, step);
+  if (screenshot.empty()) {
+    window.resize(window.size().boundedTo(window.screen()->availableSize()));
+  } else {
+    screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step.has_value());
+  }
+  window.show();
+  return QApplication::exec();
+}
+
+}  // namespace
+}  // namespace passlens
+
+int main(int argc, char** argv) {
+  try {
+    return passlens::run_window(argc, argv);
+  } catch (const std::exception& error) {
+    return passlens::complain(error.what());
+  }
+}

@@ -1,0 +1,14 @@
+#include "core/debugger/options.h"
+
+namespace passlens {
+
+void ModelOptions::refuse_to_overwrite(const Path& output) const {
+  std::vector<Path> sources{file, inputs_file};
+  for (const auto& [name, input_file] : input_files) sources.push_back(input_file);
+  for (const Path& source : sources) {
+    std::error_code ignored;
+    require(!equivalent(source, output, ignored), "{}: the output would overwrite an input", to_string(output));
+  }
+}
+
+}  // namespace passlens

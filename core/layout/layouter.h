@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/layout/piece_builder.h"
+
+namespace passlens::layout {
+
+/// Follows a history, and lays out any step of it at the cost of what has changed since the last. It belongs to one
+/// thread, and the scenes that it gives are immutable.
+class Layouter {
+ public:
+  explicit Layouter(std::shared_ptr<const History> history);
+
+  /// The pieces around `anchor`, or around the rewrite, and any others that are still up to date.
+  Scene show(int step, NodeId anchor = no_node);
+  /// Lays out up to `count` more pieces, nearest first. False if none was missing.
+  bool extend(std::size_t count);
+  Scene scene() const;
+
+ private:
+  struct State {
+    std::shared_ptr<const Piece> piece;  ///< Null while out of date.
+    double last_height = 0;
+  };
+
+  void move_to(int step);
+  void invalidate(NodeId id);
+  void invalidate_around(const NodeData& node);
+  void rebalance();
+  NodeId default_anchor() const;
+  double build(std::size_t index);
+  void locate_anchor(Scene& scene) const;
+
+  Cursor cursor_;
+  std::unique_ptr<StepView> view_;
+  Partition partition_;
+  Dot dot_;
+  std::vector<State> states_;
+  std::vector<bool> was_hub_;
+  int steps_learnt_ = 0;
+  NodeId anchor_ = no_node;
+  std::size_t anchor_piece_ = 0;
+};
+
+}  // namespace passlens::layout

@@ -1,0 +1,138 @@
+#include "core/layout/step_view.h"
+
+#include "core/layout/partition.h"
+
+namespace passlens::layout {
+namespace {
+
+constexpr std::size_t most_constant_rows = 5;
+
+bool moves_operands(const Change& change) {
+  return !change.before || !change.after || change.before->operands != change.after->operands;
+}
+
+/// The numbers themselves if they are few and short, and otherwise the shape.
+std::string summary(const Tensor& tensor) {
+  constexpr Int most_integers = 6;
+  if (tensor.size() == 1 && is_float(tensor.dtype())) return fmt::format("{:.6g}", tensor.at(0));
+  if (tensor.size() <= most_integers && tensor.rank() <= 1 && !is_float(tensor.dtype())) return to_string(tensor);
+  return fmt::format("⟨{}⟩", shape_text(tensor.dims()));
+}
+
+std::string caption_of(const NodeData& node) {
+  if (node.results.empty()) return {};
+  const Type& type = node.results[0];
+  std::string text = type.shape ? shape_text(*type.shape) : "";
+  if (type.dtype != DType::unknown && (type.dtype != DType::f32 || !type.shape))
+    text = fmt::format("{} {}", type.dtype, text);
+  return node.results.size() > 1 && !text.empty() ? text + ", …" : text;
+}
+
+}  // namespace
+
+StepView::StepView(const Cursor& cursor) : graph_(cursor.graph()) {
+  if (cursor.position() == 0) return;
+  step_ = &cursor.history().step(cursor.position());
+  for (const Change& change : step_->changes) {
+    if (!change.before || !moves_operands(change)) continue;
+    for (const ValueId operand : change.before->operands) former_users_[operand.node].push_back(change.id);
+  }
+  for (const Edit& edit : step_->edits) {
+    if (edit.kind != Edit::Kind::replace) continue;
+    const Change* old = step_->change(edit.subject.node);
+    const Change* heir = step_->change(edit.other.node);
+    if (old == nullptr || heir == nullptr || old->after || heir->before || old->before->is(Category::constant))
+      continue;
+    if (!slot_of_.contains(heir->id) && heir_of_.emplace(old->id, heir->id).second) slot_of_.emplace(heir->id, old->id);
+  }
+}
+
+NodeVersion StepView::node(Side side, NodeId id) const {
+  const Change* change = side == before && step_ != nullptr ? step_->change(id) : nullptr;
+  return change != nullptr ? change->before : graph_.version(id);
+}
+
+NodeVersion StepView::either(NodeId id) const { return graph_.contains(id) ? graph_.version(id) : node(before, id); }
+
+std::vector<NodeId> StepView::users(Side side, NodeId id) const {
+  std::vector<NodeId> found;
+  for (const Use use : graph_.uses(id)) {
+    const Change* change = side == before && step_ != nullptr ? step_->change(use.user) : nullptr;
+    if (change == nullptr || !moves_operands(*change)) found.push_back(use.user);
+  }
+  const auto former = former_users_.find(id);
+  if (side == before && former != former_users_.end())
+    found.insert(found.end(), former->second.begin(), former->second.end());
+  return found;
+}
+
+bool StepView::is_hub(NodeId id) const {
+  if (graph_.uses(id).size() > most_edges_from_one_node) return true;
+  return former_users_.contains(id) && users(before, id).size() > most_edges_from_one_node;
+}
+
+NodeId StepView::slot(NodeId id) const {
+  const auto found = slot_of_.find(id);
+  return found == slot_of_.end() ? id : found->second;
+}
+
+NodeId StepView::occupant(Side side, NodeId slot) const {
+  const auto found = heir_of_.find(slot);
+  return side == after && found != heir_of_.end() ? found->second : slot;
+}
+
+bool StepView::has_box(NodeId id) const {
+  const NodeVersion found = either(id);
+  if (!found) return false;
+  return !found->is(Category::constant) || (step_ != nullptr && step_->root != no_node && step_->change(id) != nullptr);
+}
+
+Mark StepView::mark(Side side, NodeId id) const {
+  const Change* change = step_ != nullptr ? step_->change(id) : nullptr;
+  if (change == nullptr) return Mark::none;
+  if (!change->before) return Mark::created;
+  if (!change->after) {
+    const auto replaces_it = [&](const Edit& edit) {
+      return edit.kind == Edit::Kind::replace && edit.subject.node == id;
+    };
+    return side == after ? Mark::ghost : std::ranges::any_of(step_->edits, replaces_it) ? Mark::replaced : Mark::dead;
+  }
+  if (step_->edits_in_place(id)) return Mark::edited;
+  return side == after && moves_operands(*change) ? Mark::rewired : Mark::none;
+}
+
+std::vector<Row> StepView::rows(Side side, const NodeData& node, const NodeData* counterpart) const {
+  if (node.is(Category::constant)) return {{std::string(to_string(node.tensor().dtype())), summary(node.tensor())}};
+  std::vector<Row> lines;
+  std::size_t constants = 0;
+  for (std::size_t i = 0; i < node.operands.size(); ++i) {
+    const NodeId id = node.operands[i].node;
+    const NodeVersion operand = this->node(side, id);
+    if (!operand || has_box(id) || ++constants > most_constant_rows) continue;
+    lines.push_back({node.op->operands.name(i, node.operands.size()), summary(operand->tensor())});
+  }
+  if (constants > most_constant_rows) lines.back() = {"…", fmt::format("{} more", constants - most_constant_rows + 1)};
+  // A choice such as the padding or an activation is worth a line, and so is whatever the step changed.
+  for (const AttributeSpec& spec : node.op->attributes) {
+    const Attribute& value = node.attributes.get(spec.name);
+    const bool is_changed =
+        counterpart != nullptr && counterpart->op == node.op && counterpart->attributes.get(spec.name) != value;
+    if (!is_changed && (spec.choices.empty() || value == spec.fallback)) continue;
+    lines.push_back({std::string(spec.name == "fused_activation_function" ? "activation" : spec.name), to_string(value),
+                     is_changed});
+  }
+  return lines;
+}
+
+Face StepView::face(Side side, NodeId slot) const {
+  const NodeId id = occupant(side, slot);
+  const NodeVersion shown = side == after ? either(id) : node(before, id);
+  if (!shown) return {};
+  Face face{.node = shown, .mark = mark(side, id)};
+  const Side other = side == before ? after : before;
+  face.rows = rows(face.mark == Mark::ghost ? before : side, *shown, node(other, occupant(other, slot)).get());
+  if (face.mark != Mark::ghost && !shown->is(Category::constant)) face.caption = caption_of(*shown);
+  return face;
+}
+
+}  // namespace passlens::layout

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QFrame>
+#include <QLabel>
+#include <QPushButton>
+#include <functional>
+
+namespace passlens::views {
+
+/// A message across the top of the window, which blocks nothing.
+class Banner : public QFrame {
+  Q_OBJECT
+
+ public:
+  explicit Banner(QWidget* parent = nullptr);
+
+  /// With a button, if there is somewhere to go.
+  void tell(const QString& message, std::function<void()> go_there = {});
+
+ private:
+  QLabel* message_ = new QLabel;
+  QPushButton* go_ = new QPushButton(tr("Show"));
+  std::function<void()> go_there_;
+};
+
+}  // namespace passlens::views

@@ -1,0 +1,57 @@
+#include "views/start_page.h"
+
+#include <QBoxLayout>
+#include <QCommandLinkButton>
+#include <QLabel>
+
+namespace passlens::views {
+namespace {
+
+struct Example {
+  const char* model;
+  const char* rules;
+  const char* title;
+  const char* description;
+};
+
+constexpr auto examples = std::to_array<Example>({
+    {"tanh.pbtxt", "", "Tanh", "The smallest model. Watch each node change dialect, and Push hand over its index."},
+    {"conv_add_sub.pbtxt", "", "Conv2D with Add and Sub",
+     "Two constants end up in the bias, and a Relu in the convolution."},
+    {"residual.pbtxt", "", "A small residual network", "Batch norms fold into weights, and a Pad becomes SAME."},
+    {"nchw.pbtxt", "", "Channels first", "Transposes sink through the graph until they cancel."},
+});
+
+}  // namespace
+
+StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(parent) {
+  auto* content = new QWidget;
+  content->setFixedWidth(fontMetrics().averageCharWidth() * 92);
+  auto* rows = new QVBoxLayout(content);
+  rows->addWidget(
+      new QLabel(tr("<h1>passlens</h1><p>Step through every rewrite that a compiler makes to a neural network, and "
+                    "read the values on both sides.</p>")));
+  const auto add_button = [&](const QString& title, const QString& description) {
+    auto* button = new QCommandLinkButton(title, description);
+    button->setAutoDefault(true);
+    rows->addWidget(button);
+    return button;
+  };
+  connect(
+      add_button(tr("Open a model…"), tr("A frozen TensorFlow GraphDef, binary or text. You can also drop one here.")),
+      &QPushButton::clicked, this, &StartPage::open_requested);
+  rows->addSpacing(12);
+  rows->addWidget(new QLabel(tr("<h3>Examples</h3>")));
+  for (const Example& example : examples) {
+    const Path rules = *example.rules == '\0' ? Path() : examples_folder / example.rules;
+    connect(add_button(example.title, example.description), &QPushButton::clicked, this,
+            [this, model = examples_folder / example.model, rules] { Q_EMIT example_chosen(model, rules); });
+  }
+  for (QLabel* label : content->findChildren<QLabel*>()) label->setWordWrap(true);
+  auto* page = new QVBoxLayout(this);
+  page->addStretch(2);
+  page->addWidget(content, 0, Qt::AlignHCenter);
+  page->addStretch(3);
+}
+
+}  // namespace passlens::views

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/formats/files.h"
+
+namespace passlens::views {
+
+/// What the window shows while no model is open.
+class StartPage : public QWidget {
+  Q_OBJECT
+
+ public:
+  StartPage(const Path& examples_folder, QWidget* parent = nullptr);
+
+ Q_SIGNALS:
+  void open_requested();
+  /// `rules` is empty for an example that has none of its own.
+  void example_chosen(const passlens::Path& model, const passlens::Path& rules);
+};
+
+}  // namespace passlens::views
