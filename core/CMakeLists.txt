@@ -10,6 +10,7 @@ pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libxxhash libzip libgvc lib
 # oneDNN's own package demands OpenCL's headers, which its CPU engine does not need.
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
+find_package(Lua 5.4 REQUIRED)
 find_program(FLATC flatc REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -29,9 +30,9 @@ set_target_properties(passlens_core PROPERTIES OUTPUT_NAME passlens EXPORT_NAME 
 target_compile_features(passlens_core PUBLIC cxx_std_20)
 target_compile_definitions(passlens_core PUBLIC PASSLENS_VERSION="${PROJECT_VERSION}")
 target_include_directories(passlens_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_include_directories(passlens_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
+target_include_directories(passlens_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR} ${LUA_INCLUDE_DIR})
 target_link_libraries(passlens_core PUBLIC fmt::fmt Threads::Threads
-                      PRIVATE passlens_schemas PkgConfig::Libraries ${DNNL_LIBRARY})
+                      PRIVATE passlens_schemas PkgConfig::Libraries ${DNNL_LIBRARY} ${LUA_LIBRARIES} ${CMAKE_DL_LIBS})
 target_precompile_headers(passlens_core PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <mutex> <ranges> <set>
                           <stop_token> <unordered_map> <variant> <fmt/ranges.h>)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
@@ -40,7 +41,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(passlens_core PRIVATE LINKER:-Bsymbolic-functions)
 endif()
 if(NOT MSVC)
-  file(GLOB arithmetic kernels/*.cpp)
+  file(GLOB arithmetic kernels/*.cpp triage/tolerance.cpp)
   set_source_files_properties(${arithmetic} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-trapping-math"
                               SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -22,11 +22,6 @@ void require_known_knobs(const Knobs& knobs, const Pipeline& pipeline) {
   }
 }
 
-Snapshot with_types(Snapshot graph) {
-  for (const NodeData& node : infer_all(graph)) graph.put(node.id, std::make_shared<const NodeData>(node));
-  return graph;
-}
-
 /// Says why the pipeline left a node in another dialect, in the words of the rule that declined.
 std::string explain_unconverted(const Pipeline& whole_pipeline, const Snapshot& graph, NodeId id) {
   for (const Answer& answer : why_not(whole_pipeline, graph, id)) {

@@ -20,11 +20,10 @@ void put(std::vector<Inspection::Line>& lines, Side side, std::string name, std:
   (side == layout::before ? line->before : line->after) = std::move(text);
 }
 
-std::string origins_of(const StepView& view, const NodeData& node) {
+std::string origins_of(const History& history, const NodeData& node) {
   std::vector<std::string> names;
   for (const NodeId id : node.origins) {
-    const NodeVersion origin = view.either(id);
-    if (names.size() < most_lines / 8) names.push_back(origin ? label(*origin) : fmt::format("node {}", id));
+    if (names.size() < most_lines / 8) names.push_back(label(*history.latest(id)));
   }
   return names.empty() ? "the file"
                        : fmt::format("{}{}", fmt::join(names, ", "), node.origins.size() > names.size() ? ", …" : "");
@@ -34,7 +33,6 @@ void describe_side(Inspection& inspection, const StepView& view, Side side, cons
   put(inspection.identity, side, "node", label(node));
   put(inspection.identity, side, "op", std::string(node.op->name));
   put(inspection.identity, side, "name", node.name);
-  put(inspection.identity, side, "made from", origins_of(view, node));
   if (!node.problem.empty()) put(inspection.identity, side, "problem", node.problem);
   for (std::size_t slot = 0; slot < std::min(node.operands.size(), most_lines); ++slot) {
     const ValueId operand = node.operands[slot];
@@ -104,6 +102,7 @@ Inspection inspect(const Cursor& cursor, const Selection& selection) {
     inspection.title = node->op->name;
     inspection.summary = node->op->summary;
     describe_side(inspection, view, side, *node);
+    put(inspection.identity, side, "made from", origins_of(cursor.history(), *node));
     offer_values(inspection, side, *node, value);
   }
   return inspection;

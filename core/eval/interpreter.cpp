@@ -1,5 +1,7 @@
 #include "core/eval/interpreter.h"
 
+#include <fmt/ranges.h>
+
 #include <unordered_set>
 
 #include "core/ir/text.h"
@@ -13,22 +15,31 @@ bool Interpreter::is_settled(ValueId value) {
   return bound && terms_.emplace(value, std::move(bound)).second;
 }
 
-void Interpreter::interpret(const NodeData& node) {
+Terms interpret(const Snapshot& graph, const NodeData& node, const Terms& operands) try {
   require(node.problem.empty(), "{}", node.problem);
   require(!node.is(Category::input), "no tensor was given for this input");
   require(std::ranges::none_of(node.results, [](const Type& type) { return type.quantization != nullptr; }),
           "quantised arithmetic is not implemented");
-  Terms operands;
-  for (const ValueId operand : node.operands) {
-    operands.push_back(operand ? terms_.at(operand) : Term());
-    if (!operand || operands.back().is_known()) continue;
-    fail("it reads result {} of {}, which is not implemented", operand.result, describe(graph_[operand.node]));
+  for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+    const ValueId operand = node.operands[slot];
+    if (!operand || operands[slot].is_known()) continue;
+    fail("it reads result {} of {}, which is not implemented", operand.result, describe(graph[operand.node]));
   }
-  const Terms results = apply_op(node, operands);
+  Terms results = apply_op(node, operands);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    require(i < node.results.size() && merge(node.results[i], results[i].type()), "it gives {} here, and not {}",
+            results[i].type(), fmt::join(node.results, ", "));
+  }
+  return results;
+} catch (const Error& error) {
+  fail("{}: {}", describe(node), error.what());
+}
+
+void Interpreter::settle(const NodeData& node) {
+  Terms operands;
+  for (const ValueId operand : node.operands) operands.push_back(operand ? terms_.at(operand) : Term());
+  const Terms results = interpret(graph_, node, operands);
   for (std::uint32_t i = 0; i < results.size(); ++i) {
-    const Type& declared = node.results.at(i);
-    require(merge(declared, results[i].type()).has_value(), "it gives {} here, and not {}", results[i].type(),
-            declared);
     if (!is_settled({node.id, i})) terms_.emplace(ValueId{node.id, i}, results[i]);
   }
 }
@@ -48,11 +59,7 @@ Term Interpreter::term(ValueId value) {
       enter(node.operands[path.back().slot++]);
       continue;
     }
-    try {
-      interpret(node);
-    } catch (const Error& error) {
-      fail("{}: {}", describe(node), error.what());
-    }
+    settle(node);
     path.pop_back();
   }
   const Term& found = terms_.at(value);

@@ -6,6 +6,9 @@
 
 namespace passlens {
 
+/// The terms of a node's results. Throws an Error that names the node if it cannot be evaluated.
+Terms interpret(const Snapshot& graph, const NodeData& node, const Terms& operands);
+
 /// Turns values of a graph into terms. It does no arithmetic, and never changes the graph: an Evaluation computes
 /// the terms that are wanted, and with them only what they depend on.
 class Interpreter {
@@ -20,7 +23,7 @@ class Interpreter {
 
  private:
   bool is_settled(ValueId value);
-  void interpret(const NodeData& node);
+  void settle(const NodeData& node);
 
   const Snapshot& graph_;
   Bindings bindings_;

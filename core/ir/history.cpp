@@ -15,7 +15,16 @@ const Step& History::step(int number) const {
 
 void History::append(Step step) {
   const std::scoped_lock lock(mutex_);
+  rewritten_.resize(std::max<std::size_t>(rewritten_.size(), step.changes.back().id + 1));
+  for (const Change& change : step.changes) {
+    if (change.after) rewritten_[change.id] = change.after;
+  }
   steps_.push_back(std::move(step));
+}
+
+NodeVersion History::latest(NodeId id) const {
+  const std::scoped_lock lock(mutex_);
+  return id < rewritten_.size() && rewritten_[id] ? rewritten_[id] : initial_.version(id);
 }
 
 Cursor::Cursor(std::shared_ptr<const History> history, int position)

@@ -17,11 +17,14 @@ class History {
   /// Steps are numbered from 1, and stay where they are for as long as the history lives.
   const Step& step(int number) const;
   void append(Step step);
+  /// The last version so far of a node, living or dead. Null if there has been no such node.
+  NodeVersion latest(NodeId id) const;
 
  private:
   Snapshot initial_;
   mutable std::mutex mutex_;
   std::deque<Step> steps_;
+  std::vector<NodeVersion> rewritten_;
 };
 
 /// One reader's place in a history. Moving over a step costs as much as that step touched.

@@ -84,6 +84,7 @@ struct Op {
   std::size_t dtype_operand = 0;  ///< The results have its element type if the meaning cannot tell yet.
   std::size_t region_count = 0;
   bool is_elementwise = false;  ///< Each element of the result comes from the same place in each operand.
+  bool is_stepwise = false;  ///< Its floats come in steps, as those of Floor do, so rounding can flip them.
   /// Attributes that files carry and that cannot change a result, such as one that repeats an operand's type.
   const std::vector<std::string_view>* annotations = nullptr;
 

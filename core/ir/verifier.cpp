@@ -101,6 +101,11 @@ std::vector<Type> infer_types(const Snapshot& graph, const NodeData& node) {
   return types;
 }
 
+Snapshot with_types(Snapshot graph) {
+  for (const NodeData& node : infer_all(graph)) graph.put(node.id, std::make_shared<const NodeData>(node));
+  return graph;
+}
+
 std::vector<NodeData> infer_all(const Snapshot& graph) {
   std::vector<NodeData> changed;
   std::vector<Terms> terms(graph.id_limit());

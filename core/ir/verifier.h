@@ -27,6 +27,9 @@ void verify_structure(const Snapshot& graph, const NodeData& node);
 /// Throws if a node depends on itself.
 void verify_acyclic(const Snapshot& graph);
 
+/// The graph after a full inference.
+Snapshot with_types(Snapshot graph);
+
 /// Every node whose types or problem a full inference would change, as it would be afterwards.
 std::vector<NodeData> infer_all(const Snapshot& graph);
 

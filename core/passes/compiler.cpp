@@ -40,6 +40,8 @@ class Compiler {
   }
 
  private:
+  using Ban = std::tuple<std::string_view, std::string_view, NodeId>;  ///< Pass, rule and root.
+
   struct Record {
     int applied = 0;
     std::unordered_map<NodeId, std::string_view> last_reasons;
@@ -91,11 +93,12 @@ class Compiler {
   }
 
   void try_rule(PhaseRun& run, std::size_t pass, const Rule& rule, NodeId root) {
-    if (banned_.contains({rule.name, root})) return;
+    const Ban ban{run.phase.passes[pass].name, rule.name, root};
+    if (banned_.contains(ban)) return;
     Outcome outcome;
     try {
       outcome = attempt(graph_, rule, root);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       ending_ = {.kind = Ending::Kind::rule_failed,
                  .message = fmt::format("the rule {} failed on {}: {}", rule.name, describe(graph_.snapshot()[root]),
                                         error.what())};
@@ -109,7 +112,7 @@ class Compiler {
       return;
     }
     if (outcome.is_applied)
-      outcome.reason = banned_.contains({rule.name, root}) ? "it was skipped" : "it changed nothing";
+      outcome.reason = banned_.contains(ban) ? "it was skipped" : "it changed nothing";
     record.last_reasons[root] = outcome.reason;
     run.worklists.wait(pass, root, graph_.reads());
   }
@@ -120,7 +123,7 @@ class Compiler {
     if (!step) return false;
     if (const auto skip = skipped_.find(number); skip != skipped_.end()) {
       skipped_.erase(skip);
-      banned_.emplace(rule, root);
+      banned_.emplace(pass.name, rule, root);
       graph_.undo(*step);
       return false;
     }
@@ -177,7 +180,7 @@ class Compiler {
   Graph graph_;
   std::multiset<int> skipped_;
   std::stop_token stop_;
-  std::set<std::pair<std::string_view, NodeId>> banned_;
+  std::set<Ban> banned_;
   std::unordered_map<const Rule*, Record> records_;
   Ending ending_;
 };
@@ -201,7 +204,7 @@ std::vector<Answer> why_not(const Pipeline& pipeline, const Snapshot& graph, Nod
         Outcome outcome;
         try {
           outcome = attempt(scratch, rule, node);
-        } catch (const Error& error) {
+        } catch (const std::exception& error) {
           outcome.reason = intern(fmt::format("it fails: {}", error.what()));
         }
         if (outcome.is_applied) {

@@ -1,0 +1,132 @@
+#include "core/triage/check.h"
+
+#include "core/triage/end_to_end.h"
+#include "core/triage/step_check.h"
+
+namespace passlens::triage {
+namespace {
+
+/// Each finding holds two tensors and costs a run of the model. Later faults get only their verdict.
+constexpr std::size_t most_findings = 50;
+
+/// Inputs in which every unknown dimension has another size. None if no dimension is unknown.
+std::optional<NamedTensors> at_another_size(const Snapshot& graph, const NamedTensors& inputs) {
+  NamedTensors resized = inputs;
+  bool has_unknown = false;
+  for (const NodeId id : graph.inputs()) {
+    const Type& type = graph[id].results[0];
+    const auto given = resized.find(graph[id].name);
+    if (given == resized.end() || !type.shape || type.is_static()) continue;
+    has_unknown = true;
+    Ints dims = given->second.dims();
+    // One more of a batch. Doubling any other size keeps it a multiple of the model's strides.
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+      if (type.dims()[axis] == unknown_dim) dims[axis] += axis == 0 ? 1 : std::max<Int>(dims[axis], 1);
+    }
+    given->second = random_tensor(type.dtype, dims, id);
+  }
+  return has_unknown ? std::optional(resized) : std::nullopt;
+}
+
+class Checker {
+ public:
+  Checker(const std::shared_ptr<const History>& history, const NamedTensors& inputs, const CheckOptions& options)
+      : history_(history), options_(options), before_(history), after_(history),
+        reached_memo_(options.memory_budget), injected_memo_(options.memory_budget / 32) {
+    worlds_.emplace_back(history->initial(), inputs);
+    if (const auto resized = at_another_size(history->initial(), inputs)) worlds_.emplace_back(history->initial(), *resized);
+  }
+
+  Report run(const Ending& ending) {
+    const bool is_endless = ending.kind == Ending::Kind::cycle || ending.kind == Ending::Kind::budget_spent;
+    // Rules that go on for ever repeat themselves, and their first rounds tell all there is to know.
+    constexpr int endless_steps_checked = 64;
+    const int last = is_endless ? std::min(history_->size(), ending.step + endless_steps_checked) : history_->size();
+    for (int number = 1; number <= last && (report_.findings.empty() || !options_.stops_at_first); ++number) {
+      stop_if_requested(options_.stop);
+      check_step(number);
+      if (options_.on_progress) options_.on_progress(report_);
+    }
+    if (is_endless) {
+      const auto kind = ending.kind == Ending::Kind::cycle ? Finding::Kind::cycle : Finding::Kind::budget_spent;
+      const auto later = std::ranges::upper_bound(report_.findings, ending.step, {}, &Finding::step);
+      report_.findings.insert(later, {.kind = kind, .step = ending.step, .message = ending.message});
+    }
+    if (ending.kind == Ending::Kind::rule_failed) note_unchecked(ending.message);
+    if (report_.findings.empty()) check_end_to_end();
+    return std::move(report_);
+  }
+
+ private:
+  void note_unchecked(std::string why) {
+    if (report_.why_unchecked.empty()) report_.why_unchecked = std::move(why);
+  }
+
+  void check_step(int number) {
+    const Step& step = history_->step(number);
+    before_.seek(number - 1);
+    after_.seek(number);
+    if (!step.failure.empty()) {
+      report_.steps.push_back({Verdict::invalid});
+      report_.findings.push_back({.kind = Finding::Kind::invalid, .step = number, .message = step.failure});
+      return;
+    }
+    const Region region = region_of(before_.graph(), after_.graph(), step, Reach::reads);
+    Judgement judgement = judge(step, region, worlds_.front());
+    if (worlds_.size() > 1 && !judgement.finding) {
+      // The model need not work at the second size, so only a difference counts there.
+      Judgement resized = judge(step, region, worlds_.back());
+      if (resized.finding) {
+        resized.finding->input_set += ", with the unknown dimensions at another size";
+        judgement = std::move(resized);
+      }
+    }
+    report_.steps.push_back(judgement.verdict);
+    if (judgement.verdict.verdict == Verdict::unchecked) note_unchecked(fmt::format("step {}: {}", number, judgement.verdict.why));
+    if (judgement.finding && report_.findings.size() < most_findings) {
+      judgement.finding->step = number;
+      judgement.finding->changes_outputs = outputs_change(before_.graph(), after_.graph(), worlds_.front(), reached_memo_, options_.stop);
+      report_.findings.push_back(std::move(*judgement.finding));
+    }
+    for (World& world : worlds_) world.advance(after_.graph(), step, number, region);
+  }
+
+  Judgement judge(const Step& step, const Region& region, const World& world) {
+    const StepCheck check{before_.graph(), after_.graph(), step, world, reached_memo_, injected_memo_, options_.stop};
+    Judgement judgement = check.judge(region);
+    if (!judgement.finding) return judgement;
+    // A node that the rule only looked at, such as a Floor, may magnify rounding. Agreeing before it is enough.
+    const Region edits = region_of(before_.graph(), after_.graph(), step, Reach::edits);
+    if (edits.pairs == region.pairs) return judgement;
+    Judgement closer = check.judge(edits);
+    return closer.verdict.verdict <= Verdict::within_rounding ? closer : judgement;
+  }
+
+  void check_end_to_end() {
+    try {
+      if (auto drift = find_drift(history_, history_->size(), worlds_.front(), reached_memo_, options_.stop)) {
+        report_.steps[drift->step - 1] = {Verdict::differs};
+        report_.findings.push_back(std::move(*drift));
+      }
+    } catch (const Error& error) {
+      note_unchecked(fmt::format("the outputs: {}", error.what()));
+    }
+  }
+
+  std::shared_ptr<const History> history_;
+  const CheckOptions& options_;
+  Cursor before_;
+  Cursor after_;
+  std::vector<World> worlds_;
+  Memo reached_memo_;
+  Memo injected_memo_;
+  Report report_;
+};
+
+}  // namespace
+
+Report check(const std::shared_ptr<const History>& history, const Ending& ending, const NamedTensors& inputs, const CheckOptions& options) {
+  return Checker(history, inputs, options).run(ending);
+}
+
+}  // namespace passlens::triage

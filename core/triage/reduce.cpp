@@ -1,0 +1,141 @@
+#include "core/triage/reduce.h"
+
+#include "core/ir/verifier.h"
+#include "core/triage/input_sets.h"
+
+namespace passlens::triage {
+namespace {
+
+/// The nodes of the file that the step's nodes were made from.
+std::set<NodeId> ancestors_of(const History& history, const Step& step) {
+  std::vector<NodeId> pending = step.read;
+  for (const Change& change : step.changes) {
+    if (change.before && (!change.after || step.edits_in_place(change.id))) pending.push_back(change.id);
+  }
+  std::set<NodeId> seen;
+  while (!pending.empty()) {
+    const NodeVersion node = history.latest(pending.back());
+    pending.pop_back();
+    if (seen.insert(node->id).second) pending.insert(pending.end(), node->origins.begin(), node->origins.end());
+  }
+  std::erase_if(seen, [&](NodeId id) { return !history.initial().contains(id); });
+  return seen;
+}
+
+void add_neighbours(const Snapshot& graph, std::set<NodeId>& nodes) {
+  for (const NodeId id : std::set(nodes)) {
+    for (const ValueId operand : graph[id].operands) nodes.insert(operand.node);
+    for (const Use use : graph.uses(id)) nodes.insert(use.user);
+  }
+}
+
+class Reducer {
+ public:
+  Reducer(Specimen whole, const Reproduce& reproduce) : best_(std::move(whole)), reproduce_(reproduce) {}
+
+  Specimen run(std::set<NodeId> suspects) {
+    isolate(std::move(suspects));
+    while (cut_nodes() || drop_outputs() || bypass_nodes()) {
+    }
+    while (shrink_shapes()) {
+    }
+    let_inputs_reach_the_fault();
+    return std::move(best_);
+  }
+
+ private:
+  /// Keeps the candidate if it can be made and still fails.
+  bool accept(const std::function<Specimen()>& make, bool must_be_reached = false) {
+    try {
+      Specimen candidate = make();
+      const std::optional<Finding> finding = reproduce_(candidate);
+      if (!finding || (must_be_reached && finding->is_injected)) return false;
+      best_ = std::move(candidate);
+      is_injected_ = finding->is_injected;
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  /// Widens the circle around the suspects, twice as far each time, until the fault is inside it.
+  void isolate(std::set<NodeId> suspects) {
+    const std::vector<NodeId> ops = best_.ops();
+    for (int radius = 1;; radius *= 2) {
+      std::set<NodeId> kept;
+      std::ranges::copy_if(ops, std::inserter(kept, kept.end()), [&](NodeId id) { return suspects.contains(id) && !best_.graph[id].results.empty(); });
+      if (accept([&] { return cut(best_, kept, memo_); })) return;
+      const std::size_t count = suspects.size();
+      for (int i = 0; i < radius; ++i) add_neighbours(best_.graph, suspects);
+      if (suspects.size() == count) break;
+    }
+    require(accept([&] { return best_; }), "the fault does not come back when the pipeline runs again");
+  }
+
+  /// Halves first, and single nodes last.
+  bool cut_nodes() {
+    const std::vector<NodeId> ops = best_.ops();
+    for (std::size_t chunk = std::bit_floor(ops.size()); chunk >= 1; chunk /= 2) {
+      for (std::size_t first = 0; first < ops.size(); first += chunk) {
+        std::set<NodeId> kept;
+        for (std::size_t i = 0; i < ops.size(); ++i) {
+          if (i < first || i >= first + chunk) kept.insert(ops[i]);
+        }
+        if (accept([&] { return cut(best_, kept, memo_); })) return true;
+      }
+    }
+    return false;
+  }
+
+  bool drop_outputs() {
+    const std::vector<NodeId> outputs = best_.graph.outputs();
+    return outputs.size() > 1 && std::ranges::any_of(outputs, [&](NodeId id) { return accept([&] { return without_output(best_, id, memo_); }); });
+  }
+
+  bool bypass_nodes() {
+    for (const NodeId id : best_.ops()) {
+      for (std::size_t slot = 0; slot < best_.graph[id].operands.size(); ++slot) {
+        if (accept([&] { return bypass(best_, id, slot, memo_); })) return true;
+      }
+    }
+    return false;
+  }
+
+  bool shrink_shapes() {
+    for (const Int size : best_.sizes()) {
+      for (const Int smaller : std::set<Int>{1, 2, 3, 4, 5, 8, size / 2, size - 1}) {
+        if (smaller < size && accept([&] { return shrink(best_, size, smaller); })) return true;
+      }
+    }
+    return false;
+  }
+
+  /// A fault that only injection showed is easier to believe once the model's own inputs show it.
+  void let_inputs_reach_the_fault() {
+    constexpr Int attempts = 8;
+    for (Int attempt = 0; attempt < attempts; ++attempt) {
+      for (const InputSet set : input_sets) {
+        const auto with_other_inputs = [&] {
+          Specimen candidate = best_;
+          Int seed = attempt << 32U;
+          for (auto& [name, tensor] : candidate.inputs) tensor = injected(tensor.type(), set, ++seed).value();
+          return candidate;
+        };
+        if (!is_injected_ || accept(with_other_inputs, true)) return;
+      }
+    }
+  }
+
+  Specimen best_;
+  const Reproduce& reproduce_;
+  Memo memo_{std::size_t{256} << 20U};
+  bool is_injected_ = false;
+};
+
+}  // namespace
+
+Specimen reduce(const History& history, const NamedTensors& inputs, const Finding& finding, const Reproduce& reproduce) {
+  return Reducer({with_types(history.initial()), inputs}, reproduce).run(ancestors_of(history, history.step(finding.step)));
+}
+
+}  // namespace passlens::triage

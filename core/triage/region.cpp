@@ -1,0 +1,60 @@
+#include "core/triage/region.h"
+
+namespace passlens::triage {
+namespace {
+
+/// The output that `output` has taken over from, or is.
+const NodeData* former_output(const Snapshot& before, const Step& step, const NodeData& output) {
+  if (before.contains(output.id)) return &before[output.id];
+  const auto gave_its_index = [&](const Change& change) {
+    return change.before && change.before->is(Category::output) && change.before->region == output.region && change.before->index() == output.index();
+  };
+  const auto found = std::ranges::find_if(step.changes, gave_its_index);
+  return found != step.changes.end() ? found->before.get() : nullptr;
+}
+
+}  // namespace
+
+Region region_of(const Snapshot& before, const Snapshot& after, const Step& step, Reach reach) {
+  Region region{.inside = {step.read.begin(), step.read.end()}};
+  std::set<ValuePair> pairs;
+  std::set<NodeId> affected;  // Living nodes whose results may not be what they were.
+  std::vector<NodeId> readers;
+  const auto affect = [&](NodeId id) {
+    if (!affected.insert(id).second) return;
+    for (const Use use : after.uses(id)) readers.push_back(use.user);
+  };
+  for (const Change& change : step.changes) {
+    const bool is_the_rules_work = !change.before || !change.after || step.edits_in_place(change.id);
+    if (is_the_rules_work) region.inside.insert(change.id);
+    if (!change.after) continue;
+    if (is_the_rules_work && !change.after->is(Category::output)) {
+      affect(change.id);
+    } else if (!change.before || change.before->operands != change.after->operands) {
+      readers.push_back(change.id);
+    }
+  }
+
+  std::set<NodeId> outside;
+  while (!readers.empty()) {
+    const NodeId id = readers.back();
+    readers.pop_back();
+    const bool is_looked_through = reach == Reach::reads && region.inside.contains(id) && !after[id].results.empty();
+    if (is_looked_through) affect(id);
+    if (!affected.contains(id)) outside.insert(id);
+  }
+  for (const NodeId id : outside) {
+    region.inside.erase(id);
+    const NodeData& is = after[id];
+    const NodeData* was = is.is(Category::output) ? former_output(before, step, is) : &before[id];
+    for (std::size_t slot = 0; was != nullptr && slot < is.operands.size(); ++slot) {
+      const ValuePair pair{was->operands[slot], is.operands[slot]};
+      if (pair.before != pair.after || affected.contains(pair.after.node)) pairs.insert(pair);
+    }
+  }
+  std::erase_if(region.inside, [&](NodeId id) { return (after.contains(id) ? after[id] : before[id]).is(Category::input); });
+  region.pairs.assign(pairs.begin(), pairs.end());
+  return region;
+}
+
+}  // namespace passlens::triage

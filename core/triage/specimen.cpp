@@ -1,0 +1,164 @@
+#include "core/triage/specimen.h"
+
+#include "core/ir/text.h"
+#include "core/ir/verifier.h"
+#include "core/kernels/slicing.h"
+#include "core/triage/world.h"
+
+namespace passlens::triage {
+namespace {
+
+bool computes(const NodeData& node) { return !node.is_boundary() && !node.is(Category::constant); }
+
+void replace_node(Snapshot& graph, const NodeData& node) { graph.put(node.id, std::make_shared<const NodeData>(node)); }
+
+Specimen with_fresh_types(Specimen specimen) {
+  for (const NodeId id : specimen.ops()) {
+    NodeData node = specimen.graph[id];
+    if (node.problem.empty()) node.results.assign(node.results.size(), Type());
+    replace_node(specimen.graph, node);
+  }
+  specimen.graph = with_types(std::move(specimen.graph));
+  for (const NodeId id : specimen.ops()) require(specimen.graph[id].problem.empty(), "{}", specimen.graph[id].problem);
+  return specimen;
+}
+
+Tensor cropped(const Tensor& tensor, Int from, Int to) {
+  Ints dims = tensor.dims();
+  std::ranges::replace(dims, from, to);
+  return dims == tensor.dims() ? tensor : kernels::slice(tensor, Ints(dims.size(), 0), dims).value();
+}
+
+class Cutter {
+ public:
+  Cutter(const Specimen& whole, Memo& memo) : whole_(whole.graph), world_(whole.graph, whole.inputs), memo_(memo) {}
+
+  Specimen run(const std::set<NodeId>& kept, const std::function<bool(Use)>& is_output_use) {
+    require(!kept.empty(), "nothing is left");
+    for (const NodeId id : whole_.post_order()) {
+      if (!kept.contains(id)) continue;
+      NodeData node = whole_[id];
+      for (ValueId& operand : node.operands) operand = kept.contains(operand.node) ? ValueId{new_ids_.at(operand.node), operand.result} : stand_in(operand);
+      new_ids_[id] = part_.graph.append(std::move(node));
+    }
+    for (const auto& [old_id, new_id] : new_ids_) {
+      for (std::uint32_t result = 0; result < whole_[old_id].results.size(); ++result) {
+        const auto leaves = [&, value = ValueId{old_id, result}](Use use) { return whole_.operand(use) == value && is_output_use(use); };
+        if (std::ranges::any_of(whole_.uses(old_id), leaves)) add_output({new_id, result});
+      }
+    }
+    require(outputs_ > 0, "no output is left");
+    return with_fresh_types(std::move(part_));
+  }
+
+ private:
+  ValueId stand_in(ValueId value) {
+    const auto [entry, is_new] = stand_ins_.try_emplace(value);
+    if (!is_new || !value) return entry->second;
+    const World::Known& known = world_.at(value);
+    require(known.term.is_known(), "{}", known.obstacle);
+    const Tensor tensor = memo_.compute(known.term);
+    NodeData node{.op = &constant_op(), .name = value_name(whole_[value.node], value.result), .attributes = {{"value", tensor}}, .results = {tensor.type()}};
+    std::ranges::replace(node.name, ':', '_');
+    if (known.varies) {
+      node.op = whole_[whole_.inputs().front()].op;
+      node.attributes = {{"index", std::ssize(part_.inputs)}};
+      if (whole_.type(value).shape) node.results = {whole_.type(value)};
+      part_.inputs[node.name] = tensor;
+    }
+    return entry->second = {part_.graph.append(std::move(node))};
+  }
+
+  /// A file knows an output as a node that nothing reads, so one that is read needs a name of its own.
+  void add_output(ValueId value) {
+    const NodeData& producer = part_.graph[value.node];
+    const bool is_last = part_.graph.uses(value.node).empty() && producer.results.size() == 1;
+    part_.graph.append({.op = whole_[whole_.outputs().front()].op, .name = is_last ? producer.name : fmt::format("{}/output_{}", producer.name, value.result),
+                        .operands = {value}, .attributes = {{"index", outputs_++}}});
+  }
+
+  const Snapshot& whole_;
+  World world_;
+  Memo& memo_;
+  Specimen part_;
+  std::map<NodeId, NodeId> new_ids_;
+  std::map<ValueId, ValueId> stand_ins_;
+  Int outputs_ = 0;
+};
+
+/// The ops that the outputs need.
+Specimen pruned(const Specimen& whole, Memo& memo) {
+  std::set<NodeId> needed;
+  for (const NodeId id : whole.graph.post_order(whole.graph.outputs())) {
+    if (computes(whole.graph[id])) needed.insert(id);
+  }
+  return Cutter(whole, memo).run(needed, [&](Use use) { return whole.graph[use.user].is(Category::output); });
+}
+
+}  // namespace
+
+std::vector<NodeId> Specimen::ops() const {
+  std::vector<NodeId> ids = graph.post_order();
+  std::erase_if(ids, [&](NodeId id) { return !computes(graph[id]); });
+  return ids;
+}
+
+Ints Specimen::sizes() const {
+  std::set<Int, std::greater<>> found;
+  for (const auto& [name, tensor] : inputs) found.insert(tensor.dims().begin(), tensor.dims().end());
+  for (const NodeId id : graph.ids()) {
+    const NodeData& node = graph[id];
+    if (node.is(Category::constant) && is_float(node.tensor().dtype())) found.insert(node.tensor().dims().begin(), node.tensor().dims().end());
+  }
+  return {found.begin(), found.lower_bound(1)};
+}
+
+Specimen cut(const Specimen& whole, const std::set<NodeId>& kept, Memo& memo) {
+  return Cutter(whole, memo).run(kept, [&](Use use) { return !kept.contains(use.user); });
+}
+
+Specimen without_output(const Specimen& whole, NodeId output, Memo& memo) {
+  Specimen part = whole;
+  part.graph.put(output, nullptr);
+  return pruned(part, memo);
+}
+
+Specimen bypass(const Specimen& whole, NodeId id, std::size_t slot, Memo& memo) {
+  Specimen part = whole;
+  for (const Use use : whole.graph.uses(id)) {
+    NodeData user = part.graph[use.user];
+    user.operands[use.slot] = whole.graph[id].operands[slot];
+    replace_node(part.graph, user);
+  }
+  return pruned(with_fresh_types(std::move(part)), memo);
+}
+
+Specimen shrink(const Specimen& whole, Int from, Int to) {
+  Specimen part = whole;
+  for (auto& [name, tensor] : part.inputs) tensor = cropped(tensor, from, to);
+  for (const NodeId id : whole.graph.ids()) {
+    NodeData node = whole.graph[id];
+    if (node.is(Category::input) && node.results[0].shape) std::ranges::replace(*node.results[0].shape, from, to);
+    if (node.is(Category::constant)) {
+      const auto is_a_shape = [&](Use use) {
+        const NodeData& user = whole.graph[use.user];
+        const std::string role = user.op->operands.name(use.slot, user.operands.size());
+        return role == "shape" || role == "size" || role == "input_sizes";
+      };
+      Tensor tensor = node.tensor();
+      if (is_float(tensor.dtype())) {
+        tensor = cropped(tensor, from, to);
+      } else if (std::ranges::any_of(whole.graph.uses(id), is_a_shape)) {
+        Ints dims = tensor.ints();
+        std::ranges::replace(dims, from, to);
+        tensor = Tensor::indices(dims, tensor.dtype()).reshaped(tensor.dims());
+      }
+      node.attributes = {{"value", tensor}};
+      node.results = {tensor.type()};
+    }
+    replace_node(part.graph, node);
+  }
+  return with_fresh_types(std::move(part));
+}
+
+}  // namespace passlens::triage

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "core/eval/inputs.h"
+#include "core/eval/memo.h"
+
+// The ways in which the reducer makes a model smaller. Each gives a new model, or throws an Error if there is none.
+namespace passlens::triage {
+
+/// A model as it would be read from a file, with its types, and inputs for it.
+struct Specimen {
+  /// The nodes that compute something.
+  std::vector<NodeId> ops() const;
+  /// Every size above 1 of an input or a constant, largest first.
+  Ints sizes() const;
+
+  Snapshot graph;
+  NamedTensors inputs;
+};
+
+/// Only the `kept` ops. What they read from the others becomes an input or a constant with the values that it had,
+/// and what the others read from them becomes an output.
+Specimen cut(const Specimen& whole, const std::set<NodeId>& kept, Memo& memo);
+
+/// Without one output, and whatever only that needed.
+Specimen without_output(const Specimen& whole, NodeId output, Memo& memo);
+
+/// With the users of a node reading one of its operands instead.
+Specimen bypass(const Specimen& whole, NodeId id, std::size_t slot, Memo& memo);
+
+/// With every dimension of the size `from` cropped to `to`.
+Specimen shrink(const Specimen& whole, Int from, Int to);
+
+}  // namespace passlens::triage

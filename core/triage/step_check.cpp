@@ -1,0 +1,143 @@
+#include "core/triage/step_check.h"
+
+#include <fmt/ranges.h>
+
+#include "core/eval/interpreter.h"
+#include "core/ir/text.h"
+#include "core/triage/input_sets.h"
+
+namespace passlens::triage {
+namespace {
+
+constexpr int most_noise_trials = 16;
+/// A boundary with fewer elements than this is drawn several times, so that chance does not hide a fault.
+constexpr Int enough_elements = 512;
+constexpr Int most_rounds = 8;
+
+/// Both sides of a region, on real or on injected values at its boundary.
+class Trial {
+ public:
+  Trial(const StepCheck& check, const Region& region, std::optional<InputSet> set, Int round)
+      : check_(check), region_(region), set_(set), round_(round) {}
+
+  /// Throws if the old side cannot be evaluated.
+  void build() {
+    Interpreter old_side(check_.before, [this](ValueId value) { return bind(check_.before, value); });
+    for (const ValuePair& pair : region_.pairs) sides_.before.push_back(old_side.term(pair.before));
+    Interpreter new_side(check_.after, [this](ValueId value) { return bind(check_.after, value); });
+    try {
+      for (const ValuePair& pair : region_.pairs) sides_.after.push_back(new_side.term(pair.after));
+    } catch (const Error& error) {
+      if (has_met_obstacle_) throw;
+      failure_ = error.what();
+    }
+  }
+
+  bool needs_no_arithmetic() const { return failure_.empty() && std::ranges::equal(sides_.before, sides_.after, {}, &Term::key, &Term::key); }
+
+  Int varying_elements() const {
+    Int count = 0;
+    for (const Term& source : sides_.sources) count += element_count(source.dims());
+    return count;
+  }
+
+  Comparison run() const {
+    Memo& memo = set_ ? check_.injected_memo : check_.reached_memo;
+    if (failure_.empty()) return compare(sides_, memo, check_.step.loss, most_noise_trials, check_.stop);
+    const std::size_t pair = sides_.after.size();
+    return {Comparison::Result::differs, Mismatch{.pair = pair, .before = memo.compute(sides_.before[pair], check_.stop), .after = {}, .failure = failure_}};
+  }
+
+ private:
+  Term bind(const Snapshot& graph, ValueId value) {
+    if (region_.inside.contains(value.node)) return {};
+    const NodeData& node = graph[value.node];
+    const bool is_new_input = node.is(Category::input) && !check_.before.contains(node.id);
+    const World::Known known = is_new_input ? World::Known{check_.world.input(node.index()), true, "an input has no tensor"} : check_.world.at(value);
+    has_met_obstacle_ |= !known.term;
+    require(static_cast<bool>(known.term), "{}", known.obstacle);
+    if (!known.varies || !known.term.is_known()) return known.term;
+    // By key, so that twins, and an input under its old and its new node, get the same numbers.
+    const auto [entry, is_first] = bound_.try_emplace(known.term.key(), known.term);
+    if (!is_first) return entry->second;
+    if (set_ && may_inject(graph, value, known.term.dtype())) {
+      entry->second = injected(known.term.type(), *set_, (round_ << 32U) + std::ssize(bound_));
+    }
+    return sides_.sources.emplace_back(entry->second);
+  }
+
+  /// Indices, sizes and conditions keep their real, valid values.
+  bool may_inject(const Snapshot& graph, ValueId value, DType dtype) const {
+    const auto reads_it_as_data = [&](Use use) {
+      const Op& op = *graph[use.user].op;
+      return !region_.inside.contains(use.user) || graph.operand(use) != value || op.is_elementwise || use.slot == op.dtype_operand;
+    };
+    return is_float(dtype) || (is_integer(dtype) && std::ranges::all_of(graph.uses(value.node), reads_it_as_data));
+  }
+
+  const StepCheck& check_;
+  const Region& region_;
+  std::optional<InputSet> set_;
+  Int round_;
+  Sides sides_;
+  std::unordered_map<Hash, Term> bound_;
+  std::string failure_;
+  bool has_met_obstacle_ = false;
+};
+
+}  // namespace
+
+Judgement StepCheck::judge(const Region& region) const {
+  using Result = Comparison::Result;
+  Result best = Result::nothing_compared;
+  std::optional<Finding> finding;
+  const auto take = [&](const Comparison& comparison, std::string_view set, bool is_injected) {
+    best = std::max(best, comparison.result);
+    if (!comparison.mismatch) return;
+    const ValuePair& pair = region.pairs[comparison.mismatch->pair];
+    finding = finding_from(*comparison.mismatch, pair, value_name(before[pair.before.node], pair.before.result), std::string(set), is_injected);
+  };
+
+  Trial reached(*this, region, std::nullopt, 0);
+  try {
+    reached.build();
+    if (reached.needs_no_arithmetic()) return {{Verdict::identical}};
+    take(reached.run(), "the model's own", false);
+  } catch (const Error& error) {
+    return {{Verdict::unchecked, intern(error.what())}};
+  }
+  const Int elements = reached.varying_elements();
+  const Int rounds = elements == 0 ? 0 : std::clamp<Int>(enough_elements / elements, 1, most_rounds);
+  for (Int round = 0; round < rounds; ++round) {
+    for (const InputSet set : input_sets) {
+      if (finding) break;
+      try {
+        Trial trial(*this, region, set, round);
+        trial.build();
+        take(trial.run(), to_string(set), true);
+      } catch (const Error&) {
+        continue;  // The old side does not take these values, so they say nothing about the new one.
+      }
+    }
+  }
+  if (finding) return {{Verdict::differs}, finding};
+  if (best == Result::nothing_compared) return {{Verdict::unchecked, "no element was finite before the step"}};
+  return {{best == Result::identical ? Verdict::identical : Verdict::within_rounding}};
+}
+
+Finding finding_from(const Mismatch& mismatch, const ValuePair& value, std::string name, std::string input_set, bool is_injected) {
+  std::string what;
+  if (!mismatch.after) {
+    what = fmt::format("can no longer be computed: {}", mismatch.failure);
+  } else if (mismatch.element < 0) {
+    what = fmt::format("was {} and is now {}", mismatch.before.type(), mismatch.after.type());
+  } else {
+    what = fmt::format("was {} and is now {} at {}; {}", element_text(mismatch.before, mismatch.element),
+                       element_text(mismatch.after, mismatch.element), unravel(mismatch.element, mismatch.before.dims()),
+                       is_float(mismatch.before.dtype()) ? fmt::format("rounding explains at most {:.2g}", mismatch.bound) : "it must be exact");
+  }
+  return {.message = fmt::format("'{}' {}", name, what), .value = value, .value_name = std::move(name), .input_set = std::move(input_set),
+          .is_injected = is_injected, .before = mismatch.before, .after = mismatch.after, .element = mismatch.element, .bound = mismatch.bound};
+}
+
+}  // namespace passlens::triage

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/triage/report.h"
+#include "core/triage/tolerance.h"
+#include "core/triage/world.h"
+
+namespace passlens::triage {
+
+struct Judgement {
+  StepVerdict verdict;
+  std::optional<Finding> finding = {};
+};
+
+/// Judges one step in one world: both sides of its region on the values that reach it, and then on each input set.
+struct StepCheck {
+  Judgement judge(const Region& region) const;
+
+  const Snapshot& before;
+  const Snapshot& after;
+  const Step& step;
+  const World& world;
+  Memo& reached_memo;
+  Memo& injected_memo;
+  std::stop_token stop;
+};
+
+/// The part of a finding that a mismatch of `value` tells.
+Finding finding_from(const Mismatch& mismatch, const ValuePair& value, std::string name, std::string input_set, bool is_injected);
+
+}  // namespace passlens::triage

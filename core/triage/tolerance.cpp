@@ -1,0 +1,208 @@
+#include "core/triage/tolerance.h"
+
+#include <cmath>
+#include <unordered_set>
+
+#include "core/eval/inputs.h"
+#include "core/kernels/elementwise.h"
+
+namespace passlens::triage {
+namespace {
+
+constexpr double ulps_allowed = 16;
+constexpr double ulps_of_shaking = 4;
+constexpr double noise_allowed = 6;
+
+double ulp_of(DType dtype) {
+  return dtype == DType::f16 ? 0x1p-10 : dtype == DType::bf16 ? 0x1p-7 : dtype == DType::f64 ? 0x1p-52 : 0x1p-23;
+}
+
+/// Calls `visit` with the elements of floats of any width, as float or as double.
+template <class Visit>
+auto with_elements(const Tensor& a, const Tensor& b, const Visit& visit) {
+  if (a.dtype() == DType::f32) return visit(a.values<float>(), b.values<float>());
+  const Tensor wide_a = kernels::cast(a, DType::f64).value();
+  const Tensor wide_b = kernels::cast(b, DType::f64).value();
+  return visit(wide_a.values<double>(), wide_b.values<double>());
+}
+
+/// Computes terms from sources that are off by a few ulps, and puts each result on the way off by a few more. That
+/// shows cancellation wherever it happens, and leaves alone constants such as an exponent.
+class Shaking : public Evaluation {
+ public:
+  Shaking(const Terms& sources, Memo& memo, std::uint64_t seed, const std::stop_token& stop) : Evaluation(stop), random_(seed) {
+    const std::vector<Tensor> tensors = memo.compute(sources, stop);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      shaken_sources_.emplace(sources[i].key(), shake(tensors[i]));
+      varying_.insert(sources[i].key());
+    }
+  }
+
+ private:
+  Tensor recall(const Term& term) override {
+    const auto found = shaken_sources_.find(term.key());
+    return found != shaken_sources_.end() ? found->second : Tensor();
+  }
+
+  Tensor finish(const Term& term, const Terms& operands, Tensor result) override {
+    if (std::ranges::none_of(operands, [&](const Term& operand) { return varying_.contains(operand.key()); })) return result;
+    varying_.insert(term.key());
+    return shake(result);
+  }
+
+  Tensor shake(const Tensor& tensor) {
+    if (!is_float(tensor.dtype())) return tensor;
+    const double unit = ulps_of_shaking * ulp_of(tensor.dtype()) / 128;
+    return dispatch<float, double, Float16, BFloat16>(tensor.dtype(), [&]<class T>(T) {
+      return Tensor::build<T>(tensor.dims(), [&](std::span<T> out) {
+        const std::span<const T> in = tensor.values<T>();
+        std::uint64_t bits = 0;
+        for (std::size_t i = 0; i < out.size(); ++i, bits >>= 8U) {
+          if (i % 8 == 0) bits = random_.bits();
+          // A whole number is most likely exact: a bound, a level, a count.
+          const auto x = convert<double>(in[i]);
+          const bool is_exact = std::abs(x) < 1024 && x == static_cast<int>(x);
+          out[i] = is_exact ? in[i] : convert<T>(x * (1 + (unit * (static_cast<double>(bits & 0xFFU) - 127.5))));
+        }
+      });
+    });
+  }
+
+  Random random_;
+  std::unordered_map<Hash, Tensor> shaken_sources_;
+  std::unordered_set<Hash> varying_;
+};
+
+/// One pair of tensors of the same type, and all that is known so far of how far apart they may be.
+class Judge {
+ public:
+  Judge(Tensor before, Tensor after, double loss)
+      : before_(std::move(before)), after_(std::move(after)), channels_(before_.rank() == 0 ? 1 : before_.dims().back()),
+        bounds_(channels_), noise_(channels_) {
+    if (!is_float(before_.dtype())) return;
+    with_elements(before_, before_, [&]<class T>(std::span<const T> was, std::span<const T>) {
+      std::vector<T> largest(channels_, -1);
+      for (std::size_t row = 0; row < was.size(); row += channels_) {
+        std::transform(largest.begin(), largest.end(), &was[row], largest.begin(), [](T most, T x) {
+          return std::abs(x) > most && std::abs(x) <= std::numeric_limits<T>::max() ? std::abs(x) : most;
+        });
+      }
+      const double overall = std::ranges::max(largest);
+      const double ulp = ulp_of(before_.dtype());
+      has_finite_ = overall >= 0;
+      for (std::size_t c = 0; c < channels_; ++c) {
+        bounds_[c] = (ulps_allowed * ulp * std::max<T>(largest[c], 0)) + ((ulp + loss) * std::max(overall, 0.0)) + std::numeric_limits<T>::min();
+      }
+    });
+  }
+
+  bool has_finite() const { return has_finite_; }
+
+  void learn_noise(const Tensor& shaken) {
+    is_unstable_.resize(before_.size());
+    if (shaken.type() != before_.type()) return;
+    if (!is_float(before_.dtype())) {
+      for (Int i = 0; i < before_.size(); ++i) is_unstable_[i] = is_unstable_[i] || !is_same(before_, shaken, i);
+      return;
+    }
+    with_elements(before_, shaken, [&](auto was, auto moved) {
+      for (std::size_t row = 0; row < was.size(); row += channels_) {
+        for (std::size_t c = 0; c < channels_; ++c) {
+          const double distance = std::abs(double{moved[row + c]} - was[row + c]);
+          if (std::isfinite(distance)) noise_[c] = std::max(noise_[c], distance);
+          if (!std::isfinite(distance)) is_unstable_[row + c] = true;
+        }
+      }
+    });
+  }
+
+  std::optional<Mismatch> worst() const {
+    Mismatch found{.before = before_, .after = after_};
+    double worst_ratio = 1;
+    const auto consider = [&](std::size_t i, double distance, double bound) {
+      if ((!is_unstable_.empty() && is_unstable_[i]) || distance <= worst_ratio * std::max(bound, tiny)) return;
+      worst_ratio = distance / std::max(bound, tiny);
+      found.element = static_cast<Int>(i);
+      found.bound = bound;
+    };
+    if (is_float(before_.dtype())) {
+      with_elements(before_, after_, [&](auto was, auto is) { scan_floats(was, is, consider); });
+    } else {
+      for (Int i = 0; i < before_.size(); ++i) {
+        if (!is_same(before_, after_, i)) consider(i, std::max(1.0, std::abs(after_.at(i) - before_.at(i))), 0);
+      }
+    }
+    return found.element < 0 ? std::nullopt : std::optional(found);
+  }
+
+ private:
+  static constexpr double tiny = 1e-200;
+
+  static bool is_same(const Tensor& a, const Tensor& b, Int index) {
+    const std::size_t size = size_of(a.dtype());
+    return std::ranges::equal(a.bytes().subspan(index * size, size), b.bytes().subspan(index * size, size));
+  }
+
+  template <class T, class Consider>
+  void scan_floats(std::span<const T> was, std::span<const T> is, const Consider& consider) const {
+    std::vector<T> bounds(channels_);
+    for (std::size_t c = 0; c < channels_; ++c) bounds[c] = static_cast<T>(bounds_[c] + (noise_allowed * noise_[c]));
+    for (std::size_t row = 0; row < was.size(); row += channels_) {
+      int beyond = 0;  // Counted first, because this loop vectorises and nearly every row is fine.
+      for (std::size_t c = 0; c < channels_; ++c) beyond += std::abs(is[row + c] - was[row + c]) <= bounds[c] ? 0 : 1;
+      for (std::size_t i = row; beyond > 0 && i < row + channels_; ++i) {
+        if (std::isfinite(was[i])) consider(i, std::isfinite(is[i]) ? std::abs(double{is[i]} - was[i]) : HUGE_VAL, bounds[i - row]);
+      }
+    }
+  }
+
+  Tensor before_;
+  Tensor after_;
+  std::size_t channels_;
+  std::vector<double> bounds_;
+  std::vector<double> noise_;
+  std::vector<bool> is_unstable_;
+  bool has_finite_ = true;
+};
+
+Comparison differing(Mismatch mismatch, std::size_t pair) {
+  mismatch.pair = pair;
+  return {Comparison::Result::differs, std::move(mismatch)};
+}
+
+}  // namespace
+
+Comparison compare(const Sides& sides, Memo& memo, double loss, int most_trials, const std::stop_token& stop) {
+  using enum Comparison::Result;
+  const std::vector<Tensor> before = memo.compute(sides.before, stop);
+  std::vector<Tensor> after;
+  try {
+    after = memo.compute(sides.after, stop);
+  } catch (const Error& error) {
+    return differing({.before = before.front(), .after = {}, .failure = error.what()}, 0);
+  }
+
+  Comparison comparison{identical};
+  bool is_any_blind = false;
+  for (std::size_t pair = 0; pair < before.size(); ++pair) {
+    if (before[pair].type() != after[pair].type()) return differing({.before = before[pair], .after = after[pair]}, pair);
+    if (before[pair].size() == 0) continue;
+    Judge judge(before[pair], after[pair], loss);
+    is_any_blind |= !judge.has_finite();
+    if (before[pair] == after[pair]) continue;
+    comparison.result = within_rounding;
+    std::optional<Mismatch> mismatch = judge.worst();
+    for (int trial = 0; mismatch && trial < most_trials; ++trial) {
+      try {
+        judge.learn_noise(Shaking(sides.sources, memo, trial, stop).compute(sides.before[pair]));
+      } catch (const Error&) {
+        continue;  // Shaking has pushed an index out of range.
+      }
+      mismatch = judge.worst();
+    }
+    if (mismatch) return differing(*mismatch, pair);
+  }
+  return is_any_blind ? Comparison() : comparison;
+}
+
+}  // namespace passlens::triage

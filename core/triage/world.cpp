@@ -1,0 +1,118 @@
+#include "core/triage/world.h"
+
+#include "core/eval/interpreter.h"
+#include "core/ir/verifier.h"
+
+namespace passlens::triage {
+namespace {
+
+/// The living `members`, each after those of its operands that are members too. Unlike a walk of the snapshot, it
+/// costs nothing for the rest of the graph.
+std::vector<NodeId> post_order_within(const Snapshot& graph, std::set<NodeId> members) {
+  std::vector<NodeId> order;
+  std::erase_if(members, [&](NodeId id) { return !graph.contains(id); });
+  while (!members.empty()) {
+    for (std::vector<Use> path{{.user = members.extract(members.begin()).value()}}; !path.empty();) {
+      const std::vector<ValueId>& operands = graph[path.back().user].operands;
+      if (path.back().slot == operands.size()) {
+        order.push_back(path.back().user);
+        path.pop_back();
+      } else if (const NodeId next = operands[path.back().slot++].node; members.erase(next) > 0) {
+        path.push_back({.user = next});
+      }
+    }
+  }
+  return order;
+}
+
+}  // namespace
+
+World::World(const Snapshot& initial, const NamedTensors& inputs) {
+  for (const NodeId id : initial.inputs()) {
+    const auto given = inputs.find(initial[id].name);
+    if (given == inputs.end()) continue;
+    // Two inputs with equal contents must still count as two. And a source must be a recipe, for shaking to replace it.
+    const Tensor& tensor = given->second;
+    inputs_[initial[id].index()] = Term(tensor.type(), {}, hash_of(tensor.hash(), initial[id].index()), [tensor](const Job&) { return tensor; });
+  }
+  for (const NodeId id : initial.post_order()) learn(initial, initial[id], 0);
+}
+
+const World::Known& World::at(ValueId value, int step) const {
+  static const Known nothing{.term = {}, .obstacle = "a value is missing from the graph"};
+  if (value.node >= by_node_.size() || value.result >= by_node_[value.node].size()) return nothing;
+  const auto& versions = by_node_[value.node][value.result];
+  const auto later = std::ranges::upper_bound(versions, step, {}, [](const auto& version) { return version.first; });
+  return later == versions.begin() ? nothing : (later - 1)->second;
+}
+
+Term World::input(Int index) const {
+  const auto found = inputs_.find(index);
+  return found == inputs_.end() ? Term() : found->second;
+}
+
+Terms World::inputs() const {
+  Terms terms;
+  for (const auto& [index, term] : inputs_) terms.push_back(term);
+  return terms;
+}
+
+void World::record(ValueId value, Known known, int number) {
+  if (value.node >= by_node_.size()) by_node_.resize(value.node + 1);
+  auto& results = by_node_[value.node];
+  if (value.result >= results.size()) results.resize(value.result + 1);
+  results[value.result].emplace_back(number, std::move(known));
+}
+
+void World::learn(const Snapshot& graph, const NodeData& node, int number) {
+  if (const Term given = node.is(Category::input) ? input(node.index()) : Term()) {
+    record({node.id}, {given, true}, number);
+    return;
+  }
+  Known known;
+  Terms operands;
+  for (const ValueId operand : node.operands) {
+    const Known source = operand ? at(operand) : Known();
+    operands.push_back(source.term);
+    known.varies |= source.varies;
+    if (known.obstacle.empty()) known.obstacle = source.obstacle;
+  }
+  Terms results(node.results.size());
+  try {
+    if (known.obstacle.empty() && !results.empty()) results = interpret(graph, node, operands);
+    if (known.varies && known.obstacle.empty() && !results.empty() && is_integer(results[0].dtype())) {
+      // A shape depends on the inputs' sizes only, and must keep its real value.
+      for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+        if (operands[slot] && at(node.operands[slot]).varies) operands[slot] = Term(operands[slot].type());
+      }
+      known.varies = !apply_op(node, operands)[0].is_known();
+    }
+  } catch (const Error& error) {
+    known.obstacle = intern(error.what());
+  }
+  for (std::uint32_t i = 0; i < results.size(); ++i) record({node.id, i}, {results[i], known.varies, known.obstacle}, number);
+}
+
+void World::advance(const Snapshot& after, const Step& step, int number, const Region& region) {
+  std::vector<std::pair<ValueId, Known>> inherited;
+  for (const auto& [old, now] : region.pairs) {
+    const bool is_rewritten = step.change(now.node) != nullptr || old == now;
+    if (is_rewritten && !after[now.node].is(Category::constant) && at(old).term) inherited.emplace_back(now, at(old));
+  }
+  // What lies inside the region may have changed on purpose. Whatever is upstream of every edit has not.
+  std::set<NodeId> changed;
+  std::set<NodeId> members = region.inside;
+  for (const Change& change : step.changes) {
+    if (!change.after || (change.before && !region.inside.contains(change.id))) continue;
+    if (!change.before || change.before->operands != change.after->operands || step.edits_in_place(change.id)) changed.insert(change.id);
+    members.insert(change.id);
+  }
+  for (const NodeId id : post_order_within(after, members)) {
+    const NodeData& node = after[id];
+    if (std::ranges::any_of(node.operands, [&](ValueId operand) { return changed.contains(operand.node); })) changed.insert(id);
+    if (changed.contains(id)) learn(after, node, number);
+  }
+  for (auto& [value, known] : inherited) record(value, std::move(known), number);
+}
+
+}  // namespace passlens::triage
