@@ -10,7 +10,7 @@ class LayeringTest : public QObject {
     const QStringList order{"ir",      "schemas",   "kernels", "dialects", "eval",      "passes",
                             "formats", "scripting", "triage",  "layout",   "recording", "debugger"};
     const QDir core(PASSLENS_SOURCE_DIR "/core");
-    const QRegularExpression include(R"(#include ["<]([^">]+))");
+    const QRegularExpression include("#include [\"<]([^\">]+)");  // moc cannot read this as a raw string.
     int includes_seen = 0;
     for (QDirIterator files(core.path(), {"*.h", "*.cpp"}, QDir::Files, QDirIterator::Subdirectories);
          files.hasNext();) {
