@@ -37,6 +37,17 @@ Op resize(std::string_view name, std::string_view summary, Term (*kernel)(const 
           }};
 }
 
+/// Borders that are computed leave open the sizes of the axes that the blocks touch, but not of the later ones.
+Op::Meaning by_blocks(Term (*kernel)(const Term&, const Ints&, const Ints&)) {
+  return [kernel](const Call& c) {
+    if (c[1].is_known() && c[2].is_known()) return kernel(c[0], c[1].ints(), c[2].ints());
+    Ints dims = c[0].dims();
+    const Int blocks = element_count(c[1].dims());
+    std::fill_n(dims.begin(), blocks == unknown_dim ? c[0].rank() : std::min(blocks + 1, c[0].rank()), unknown_dim);
+    return Term(c[0].type().with_shape(dims));
+  };
+}
+
 }  // namespace
 
 Op input(std::string_view name) { return {name, Category::input, "", {{"index", 0}}, "An input of the model.", {}}; }
@@ -222,7 +233,7 @@ Op space_to_batch(std::string_view name) {
           "input block_shape paddings",
           {},
           "Pads an image, and moves blocks of it into the batch.",
-          [](const Call& c) { return k::space_to_batch(c[0], c[1].ints(), c[2].ints()); }};
+          by_blocks(k::space_to_batch)};
 }
 
 Op batch_to_space(std::string_view name) {
@@ -231,7 +242,7 @@ Op batch_to_space(std::string_view name) {
           "input block_shape crops",
           {},
           "Moves blocks from the batch into the image, and crops it.",
-          [](const Call& c) { return k::batch_to_space(c[0], c[1].ints(), c[2].ints()); }};
+          by_blocks(k::batch_to_space)};
 }
 
 Op space_to_depth(std::string_view name) {

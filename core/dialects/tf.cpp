@@ -6,6 +6,7 @@
 
 #include "core/dialects/common_rows.h"
 #include "core/kernels/convolution.h"
+#include "core/kernels/einsum.h"
 #include "core/kernels/joining.h"
 #include "core/kernels/sampling.h"
 #include "core/kernels/shaping.h"
@@ -55,8 +56,16 @@ Term depthwise_conv2d(const Call& c) {
 }
 
 Term conv2d_backprop_input(const Call& c) {
-  const Term shape = is_nchw(c.attributes) ? k::gather(c[0], Tensor::indices({0, 2, 3, 1}), 0, 0) : c[0];
   return channels_last(c, c[2], [&](const Term& x) {
+    Term shape = c[0];
+    if (shape.type().shape == Ints{2}) {  // Just a height and a width.
+      const auto size = [&](const Term& tensor, Int axis) {
+        return k::slice(k::shape_of(tensor, shape.dtype()), {axis}, {1});
+      };
+      shape = k::concat(Terms{size(x, 0), shape, size(c[1], 2)}, 0);
+    } else if (is_nchw(c.attributes)) {
+      shape = k::gather(shape, Tensor::indices({0, 2, 3, 1}), 0, 0);
+    }
     return k::transpose_conv2d(shape, k::transpose(c[1], {2, 0, 1, 3}), x, window_of(c.attributes));
   });
 }
@@ -81,9 +90,10 @@ Op fused_batch_norm(std::string_view name, std::size_t results) {
     Terms terms(results, Term(Type{.dtype = c[1].dtype()}));
     terms[0] = channels_last(c, c[0], [&](const Term& x) {
       if (!c("is_training").flag()) return rows::batch_norm(x, c[1], c[2], c[3], c[4], c("epsilon").real());
-      const Term mean = k::reduce(Reduction::mean, x, {0, 1, 2}, false);
+      const Term precise = k::cast(x, c[1].dtype());
+      const Term mean = k::reduce(Reduction::mean, precise, {0, 1, 2}, false);
       const Term variance =
-          k::reduce(Reduction::mean, k::binary(Binary::squared_difference, x, mean), {0, 1, 2}, false);
+          k::reduce(Reduction::mean, k::binary(Binary::squared_difference, precise, mean), {0, 1, 2}, false);
       return rows::batch_norm(x, c[1], c[2], mean, variance, c("epsilon").real());
     });
     return terms;
@@ -110,7 +120,12 @@ Op filled_like(std::string_view name, std::string_view summary, double value) {
           {},   summary, [value](const Call& c) { return k::broadcast_to(k::scalar(value, c[0]), c[0].dims()); }};
 }
 
-Op nhwc_only(Op op) { return rows::with_attribute(std::move(op), {"data_format", "NHWC", {"NHWC"}}); }
+Op in_either_layout(Op op) {
+  op.meaning = [nhwc = std::move(op.meaning)](const Call& c) {
+    return channels_last(c, c[0], [&](const Term& x) { return nhwc({{x}, c.attributes}).terms.front(); });
+  };
+  return rows::with_attribute(std::move(op), data_format());
+}
 
 std::vector<Op> plumbing() {
   return {
@@ -156,6 +171,12 @@ std::vector<Op> layers() {
       rows::matmul("tf.MatMul", "transpose_a", "transpose_b"),
       rows::matmul("tf.BatchMatMul", "adj_x", "adj_y"),
       rows::matmul("tf.BatchMatMulV2", "adj_x", "adj_y"),
+      {"tf.Einsum",
+       layer,
+       "x y",
+       {{"equation", ""}},
+       "Sums products along the axes that an equation leaves out.",
+       [](const Call& c) { return k::einsum(c("equation").text(), c[0], c[1]); }},
       {"tf.BiasAdd", layer, "input bias", {data_format()}, "Adds one value to each channel.", bias_add},
       pool_row("tf.MaxPool", "The largest element of each window.", k::max_pool),
       pool_row("tf.AvgPool", "The mean of each window, padding left out.", k::average_pool),
@@ -365,8 +386,8 @@ std::vector<Op> movement() {
       rows::mirror_pad("tf.MirrorPad"),
       rows::space_to_batch("tf.SpaceToBatchND"),
       rows::batch_to_space("tf.BatchToSpaceND"),
-      nhwc_only(rows::space_to_depth("tf.SpaceToDepth")),
-      nhwc_only(rows::depth_to_space("tf.DepthToSpace")),
+      in_either_layout(rows::space_to_depth("tf.SpaceToDepth")),
+      in_either_layout(rows::depth_to_space("tf.DepthToSpace")),
       rows::resize_bilinear("tf.ResizeBilinear"),
       rows::resize_nearest("tf.ResizeNearestNeighbor"),
   };

@@ -13,19 +13,20 @@ namespace {
 /// Below this many multiplications, making a oneDNN primitive costs more than it saves.
 constexpr Int large_convolution = Int{1} << 17U;
 
-void convolve_plainly(const Convolution& c, const float* input, const float* filter, float* out) {
+template <class T>
+void convolve_plainly(const Convolution& c, const T* input, const T* filter, T* out) {
   const Int outputs = c.output[3];
   const Int group_inputs = c.input[3] / c.groups;
   const Int group_outputs = outputs / c.groups;
-  std::fill_n(out, c.output[0] * c.output[1] * c.output[2] * outputs, 0.0F);
+  std::fill_n(out, c.output[0] * c.output[1] * c.output[2] * outputs, T{});
   for_each_tap(c.window, c.input, c.output, [&](Int pixel, Int window_pixel, Int ky, Int kx) {
     for (Int o = 0; o < outputs; ++o) {
-      const float* in = input + (pixel * c.input[3]) + (o / group_outputs * group_inputs);
-      const float* weights =
-          filter + (o * c.filter_strides[0]) + (ky * c.filter_strides[1]) + (kx * c.filter_strides[2]);
-      float sum = 0;
-      for (Int i = 0; i < group_inputs; ++i) sum += in[i] * weights[i * c.filter_strides[3]];
-      out[(window_pixel * outputs) + o] += sum;
+      const T* in = input + (pixel * c.input[3]) + (o / group_outputs * group_inputs);
+      const T* weights = filter + (o * c.filter_strides[0]) + (ky * c.filter_strides[1]) + (kx * c.filter_strides[2]);
+      T sum = 0;
+      for (Int i = 0; i < group_inputs; ++i) sum = add(sum, multiply(in[i], weights[i * c.filter_strides[3]]));
+      T& total = out[(window_pixel * outputs) + o];
+      total = add(total, sum);
     }
   });
 }
@@ -40,22 +41,27 @@ Tensor compute_conv2d(const Job& job, const FilterLayout& layout, const Window& 
                                 .window = window};
   const bool is_large = extent(job.result.dims(), 0, 3) * job[1].size() >= large_convolution;
   const bool suits_onednn = is_large && !job.reproducible && window.always_meets_image();
-  const float* const input = job[0].values<float>().data();
-  return Tensor::build<float>(job.result.dims(), [&](std::span<float> out) {
-    (suits_onednn ? onednn::convolve : convolve_plainly)(convolution, input, job[1].values<float>().data(), out.data());
+  return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
+    auto* convolve = convolve_plainly<T>;
+    if constexpr (std::is_same_v<T, float>) convolve = suits_onednn ? onednn::convolve : convolve;
+    return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
+      convolve(convolution, job[0].values<T>().data(), job[1].values<T>().data(), out.data());
+    });
   });
 }
 
 /// Adds up the patches, one [height, width, channels] for each window, where they overlap.
 Tensor compute_overlap_add(const Job& job, const Window& window, const Image& windows) {
   const Image image = as_image(job.result.dims());
-  const float* const patches = job[0].values<float>().data();
-  return Tensor::build<float>(job.result.dims(), [&](std::span<float> out) {
-    std::ranges::fill(out, 0.0F);
-    for_each_tap(window, image, windows, [&](Int pixel, Int window_pixel, Int ky, Int kx) {
-      float* const sums = out.data() + (pixel * image[3]);
-      const Int tap = (((window_pixel * window.size[0]) + ky) * window.size[1]) + kx;
-      std::transform(sums, sums + image[3], patches + (tap * image[3]), sums, std::plus<>());
+  return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
+    const T* const patches = job[0].values<T>().data();
+    return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
+      std::ranges::fill(out, T{});
+      for_each_tap(window, image, windows, [&](Int pixel, Int window_pixel, Int ky, Int kx) {
+        T* const sums = out.data() + (pixel * image[3]);
+        const Int tap = (((window_pixel * window.size[0]) + ky) * window.size[1]) + kx;
+        std::transform(sums, sums + image[3], patches + (tap * image[3]), sums, [](T a, T b) { return add(a, b); });
+      });
     });
   });
 }

@@ -121,7 +121,9 @@ Term log_softmax(const Term& x) {
 
 Term local_response_norm(const Term& x, Int radius, double bias, double alpha, double beta) {
   require(x.rank() == 4 && radius >= 0, "it needs an image of rank 4 and a radius of 0 or more");
-  return derive(x.type(), {x}, compute_local_response_norm, radius, bias, alpha, beta);
+  const Term wide = widen(x);
+  require(wide.dtype() == DType::f32, "it does not take {}", x.dtype());
+  return cast(derive(wide.type(), {wide}, compute_local_response_norm, radius, bias, alpha, beta), x.dtype());
 }
 
 }  // namespace passlens::kernels

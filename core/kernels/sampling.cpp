@@ -97,7 +97,10 @@ Term take_nearest(const Term& x, Int axis, Int size, ResizeGrid grid) {
 
 Term max_pool(const Term& x, const Window& window) { return pool(x, window, compute_max_pool); }
 
-Term average_pool(const Term& x, const Window& window) { return pool(x, window, compute_average_pool); }
+Term average_pool(const Term& x, const Window& window) {
+  require(is_float(x.dtype()), "it does not take {}", x.dtype());
+  return pool(x, window, compute_average_pool);
+}
 
 Term resize_bilinear(const Term& x, const Term& size, ResizeGrid grid) {
   const Ints dims = resized_dims(x, size, grid);

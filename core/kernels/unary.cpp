@@ -125,6 +125,8 @@ Term leaky_relu(const Term& x, double slope) {
 }
 
 Term fake_quant(const Term& x, const Term& min, const Term& max, Int bits, bool narrow_range) {
+  for (const Term& operand : {x, min, max})
+    require(operand.dtype() == DType::f32, "it does not take {}", operand.dtype());
   require(bits >= 2 && bits <= 16, "the number of bits must be from 2 to 16, not {}", bits);
   const Int ranges = element_count(min.dims());
   require(min.dims() == max.dims() && (ranges == 1 || (min.rank() == 1 && merge(ranges, x.dim(-1)))),

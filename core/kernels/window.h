@@ -27,6 +27,9 @@ struct Window {
   /// How far the window reaches along a spatial axis, with the gaps of its dilation.
   Int reach(std::size_t axis) const { return ((size[axis] - 1) * dilations[axis]) + 1; }
   bool is_padded() const { return padding == Padding::same || before != Pair{} || after != Pair{}; }
+  /// Whether some pixels lie between one window and the next.
+  bool skips_pixels() const { return strides[0] > reach(0) || strides[1] > reach(1); }
+
   /// Whether the padding is too thin for a window to lie wholly inside it.
   bool always_meets_image() const {
     return std::max(before[0], after[0]) < reach(0) && std::max(before[1], after[1]) < reach(1);

@@ -1,59 +1,63 @@
 #include "core/formats/tflite/runtime.h"
 
-#include <map>
-#include <sstream>
-
 #include "core/dialects/tfl.h"
+#include "core/dialects/tfl_limits.h"
 
 namespace passlens::tflite {
 namespace {
 
-struct Limits {
-  std::string_view ops;
-  std::vector<DType> dtypes;  ///< Of the data, when it is not quantised.
-  Int highest_rank;
-};
-
-const Limits& limits_of(const Op& op) {
-  using enum DType;
-  constexpr Int any = 8;
-  static const std::vector<Limits> rows{
-      {"ADD SUB MUL DIV FLOOR_DIV FLOOR_MOD POW MAXIMUM MINIMUM SQUARED_DIFFERENCE EQUAL NOT_EQUAL LESS LESS_EQUAL "
-       "GREATER GREATER_EQUAL LOGICAL_AND LOGICAL_OR LOGICAL_NOT SELECT_V2 CAST ABS NEG SIGN SQUARE SUM MEAN "
-       "REDUCE_PROD REDUCE_MAX REDUCE_MIN REDUCE_ANY REDUCE_ALL ARG_MAX ARG_MIN RESHAPE SQUEEZE EXPAND_DIMS SHAPE "
-       "RANGE FILL BROADCAST_TO TRANSPOSE REVERSE_V2 TILE SLICE STRIDED_SLICE SPLIT SPLIT_V PACK UNPACK CONCATENATION "
-       "GATHER ONE_HOT PAD PADV2 MIRROR_PAD SPACE_TO_BATCH_ND BATCH_TO_SPACE_ND SPACE_TO_DEPTH DEPTH_TO_SPACE "
-       "RESIZE_NEAREST_NEIGHBOR",
-       {f32, i32, i64, u8, i8, i16, boolean, f16, f64, u16, u32, u64, bf16},
-       any},
+/// Whether the operands of an elementwise op may differ in shape when the model runs.
+bool may_broadcast(const Snapshot& graph, const NodeData& node) {
+  const auto differs = [&](ValueId operand) {
+    return !graph.type(operand).is_static() || graph.type(operand).shape != node.results[0].shape;
   };
-  static const Limits floats_only{"", {f32}, any};
-  static const auto by_op = [] {
-    std::map<std::string, const Limits*, std::less<>> index;
-    for (const Limits& row : rows) {
-      std::istringstream names{std::string(row.ops)};
-      for (std::string name; names >> name;) index.emplace(name, &row);
-    }
-    return index;
-  }();
-  const auto found = by_op.find(op.short_name());
-  return found == by_op.end() ? floats_only : *found->second;
+  return node.op->is_elementwise && std::ranges::any_of(node.operands, differs);
+}
+
+void require_types_within_limits(const Snapshot& graph, const NodeData& node) {
+  const tfl::Limits& limits = tfl::limits_of(*node.op);
+  const Type& data = graph.type(node.operands.at(tfl::data_slot(*node.op)));
+  const DType result = node.results.at(0).dtype;
+  require(data.quantization || limits.takes(data.dtype), "TFLite does not run it on {}", data.dtype);
+  require(node.op->name != tfl::cast.name || limits.takes(result), "TFLite does not cast to {}", result);
+  const Int highest_rank = may_broadcast(graph, node) ? limits.highest_broadcast_rank : limits.highest_rank;
+  std::vector<Type> types = node.results;
+  for (const ValueId operand : node.operands) types.push_back(operand ? graph.type(operand) : Type());
+  for (const Type& type : types) {
+    require(!type.shape || type.rank() <= highest_rank, "TFLite runs it only up to rank {}, and this is {}",
+            highest_rank, type);
+  }
+}
+
+/// The legalising rules remove these cases wherever the shapes are known well enough.
+void require_supported_form(const Snapshot& graph, const NodeData& node) {
+  const std::string_view op = node.op->short_name();
+  const auto type = [&](std::size_t slot) -> const Type& { return graph.type(node.operands[slot]); };
+  if (op == "CONCATENATION") {
+    require(node.attributes.get(tfl::activation) == "NONE", "TFLite does not run it with an activation");
+  } else if (op == "REVERSE_V2") {
+    require(type(1).shape == Ints{1}, "TFLite reverses only one axis at a time");
+  } else if (op == "BATCH_MATMUL" && node.attributes.get("adj_x").flag()) {
+    require(type(0).shape && type(1).shape, "TFLite may misread a transposed left side, and the ranks are not known");
+  } else if (op == "STRIDED_SLICE") {
+    require(node.attributes.get("ellipsis_mask") == 0 && node.attributes.get("new_axis_mask") == 0,
+            "TFLite misreads an ellipsis or a new axis");
+  } else if ((op == "SPACE_TO_BATCH_ND" || op == "BATCH_TO_SPACE_ND") && type(0).shape) {
+    require(type(1).shape == Ints{type(0).rank() - 2}, "TFLite needs a block for each axis but the first and the last");
+  } else if ((op == "CONV_2D" || op == "DEPTHWISE_CONV_2D") && type(1).is_static()) {
+    kernels::Window window = tfl::window_of(node.attributes);
+    window.size = {type(1).dim(1), type(1).dim(2)};
+    require(!window.is_padded() || !window.skips_pixels(), "XNNPACK gets SAME wrong if a stride exceeds the filter");
+    require(kernels::image_dims(type(0))[3] != unknown_dim || type(1).dim(3) > 1,
+            "XNNPACK miscounts its groups if the number of channels is not known");
+  }
 }
 
 }  // namespace
 
 void require_runnable(const Snapshot& graph, const NodeData& node) {
-  const Limits& limits = limits_of(*node.op);
-  const std::size_t data_slot = node.op->short_name() == "SELECT_V2" ? 1 : node.op->dtype_operand;
-  const Type& data = graph.type(node.operands.at(data_slot));
-  require(data.quantization || std::ranges::count(limits.dtypes, data.dtype) > 0, "TFLite does not run it on {}",
-          data.dtype);
-  for (const Type& type : {data, node.results.at(0)}) {
-    require(!type.shape || type.rank() <= limits.highest_rank, "TFLite runs it only up to rank {}, and this is {}",
-            limits.highest_rank, type);
-  }
-  require(node.op->name != tfl::concatenation.name || node.attributes.get(tfl::activation) == "NONE",
-          "TFLite does not run it with an activation");
+  require_types_within_limits(graph, node);
+  require_supported_form(graph, node);
 }
 
 int operator_version(const Snapshot& graph, const NodeData& node) {
@@ -70,7 +74,6 @@ int operator_version(const Snapshot& graph, const NodeData& node) {
   if (op == "FULLY_CONNECTED") return !has_operand(2) ? 6 : uses("keep_num_dims") ? 5 : 1;
   if (op == "RESIZE_BILINEAR") return uses("half_pixel_centers") ? 3 : 1;
   if (op == "RESIZE_NEAREST_NEIGHBOR") return uses("half_pixel_centers") || uses("align_corners") ? 3 : 1;
-  if (op == "STRIDED_SLICE") return uses("ellipsis_mask") || uses("new_axis_mask") ? 6 : 1;
   if (op == "GATHER") return uses("batch_dims") ? 5 : 1;
   return op == "BROADCAST_TO" ? 2 : 1;
 }

@@ -49,11 +49,14 @@ Outcome conv2d_backprop_input(Node conv) {
   const Value filter = conv.input(1);
   if (!filter.type().is_static()) return decline("the shape of its filter is not known", filter.producer());
   Value shape = conv.input(0);
-  Type image = conv.type();
-  if (tf::is_nchw(conv.attributes())) {
+  if (shape.type().shape == Ints{2}) {  // Just a height and a width.
+    const Node batch = create(canon::gather, {create(canon::shape, {conv.input(2)}), Tensor::indices({0})});
+    shape = create(canon::concat, {batch, shape, Tensor::indices({filter.type().dim(2)})}).output();
+  } else if (tf::is_nchw(conv.attributes())) {
     shape = create(canon::gather, {shape, Tensor::indices({0, 2, 3, 1})}).output();
-    image.shape = {image.dim(0), image.dim(2), image.dim(3), image.dim(1)};
   }
+  Type image = conv.type();
+  if (tf::is_nchw(conv.attributes())) image.shape = {image.dim(0), image.dim(2), image.dim(3), image.dim(1)};
   const Operands operands{shape, transposed(filter, {2, 0, 1, 3}), to_nhwc(conv, conv.input(2))};
   const Attributes window = window_for(canon::transpose_conv2d, conv, image, filter);
   replace(conv).with(from_nhwc(conv, create(canon::transpose_conv2d, operands, window)));
@@ -63,6 +66,13 @@ Outcome conv2d_backprop_input(Node conv) {
 Outcome pool(Node node, const Op& kind) {
   const Value x = to_nhwc(node, node.input(0));
   replace(node).with(from_nhwc(node, create(kind, {x}, window_for(kind, node, x.type()))));
+  return applied();
+}
+
+Outcome move_blocks(Node node) {
+  const Op& kind = op_named(fmt::format("canon.{}", node.op().short_name()));
+  replace(node).with(
+      from_nhwc(node, create(kind, {to_nhwc(node, node.input(0))}, {{"block_size", node.get("block_size")}})));
   return applied();
 }
 
@@ -86,8 +96,9 @@ Outcome fused_batch_norm(Node norm) {
   operands[0] = x;
   if (norm.get("is_training").flag()) {
     const Tensor all_but_channels = Tensor::indices({0, 1, 2});
-    operands[3] = create(canon::mean, {x, all_but_channels});
-    operands[4] = create(canon::mean, {create(canon::squared_difference, {x, operands[3]}), all_but_channels});
+    const Value precise = cast_to(x, norm.input(1).type().dtype);
+    operands[3] = create(canon::mean, {precise, all_but_channels});
+    operands[4] = create(canon::mean, {create(canon::squared_difference, {precise, operands[3]}), all_but_channels});
   }
   replace(norm).with(from_nhwc(norm, create(canon::batch_norm, operands, {{"epsilon", norm.get("epsilon")}})));
   return applied();
@@ -219,8 +230,6 @@ std::vector<Rule> one_to_one() {
       row("tf.MirrorPad", "canon.MirrorPad"),
       row("tf.SpaceToBatchND", "canon.SpaceToBatch"),
       row("tf.BatchToSpaceND", "canon.BatchToSpace"),
-      row("tf.SpaceToDepth", "canon.SpaceToDepth"),
-      row("tf.DepthToSpace", "canon.DepthToSpace"),
       row("tf.ResizeBilinear", "canon.ResizeBilinear"),
       row("tf.ResizeNearestNeighbor", "canon.ResizeNearest"),
       row("tf.MatMul", "canon.MatMul"),
@@ -245,6 +254,9 @@ std::vector<Rule> layers_and_axes() {
        window_spelled},
       {"CanonicalizeAvgPool", OpName{"tf.AvgPool"}, [](Node node) { return pool(node, canon::avg_pool2d); },
        window_spelled},
+      {"CanonicalizeSpaceToDepth", OpName{"tf.SpaceToDepth"}, move_blocks, "Always. NCHW gets transposes."},
+      {"CanonicalizeDepthToSpace", OpName{"tf.DepthToSpace"}, move_blocks, "Always. NCHW gets transposes."},
+      einsum_as_matmul(),
       {"CanonicalizeBiasAdd", OpName{"tf.BiasAdd"}, bias_add, "Always. Under NCHW the bias is lined up with axis 1."},
       {"CanonicalizeFusedBatchNorm",
        {OpName{"tf.FusedBatchNorm"}, OpName{"tf.FusedBatchNormV2"}, OpName{"tf.FusedBatchNormV3"}},

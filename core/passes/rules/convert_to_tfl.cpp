@@ -18,9 +18,11 @@ Window window_with_size(Node node) {
   return window;
 }
 
-/// TFLite knows only SAME and VALID. Any other padding leaves the window, and becomes an op before it.
+/// TFLite knows only SAME and VALID. Any other padding leaves the window, and becomes an op before it. So does
+/// SAME on a window that skips pixels, for which XNNPACK works out a negative amount.
 Value with_padding_moved_out(Value image, Window& window, double border) {
-  if (!window.is_padded() || window.is_same_on(kernels::image_size(image.type()))) return image;
+  if (!window.is_padded() || window.padding == Window::Padding::same) return image;
+  if (window.is_same_on(kernels::image_size(image.type())) && !window.skips_pixels()) return image;
   const auto [top, left] = std::exchange(window.before, {});
   const auto [bottom, right] = std::exchange(window.after, {});
   const Tensor amounts = Tensor::indices({0, 0, top, bottom, left, right, 0, 0}).reshaped({4, 2});

@@ -68,41 +68,55 @@ Value added_to(Node sum, double number) {
   return operands && as_number(operands.constant) == number ? operands.other : Value();
 }
 
-/// The op inside `1 + op(…)`.
-Node one_plus(Value gate) {
-  return is_plain(gate.producer(), tfl::add) ? added_to(gate.producer(), 1).producer() : Node();
+/// `scale × (1 + op(…))`, spelled with the scale inside the sum or, if it is 1, not at all.
+struct OnePlus {
+  Node op;
+  double scale = 0;
+};
+
+OnePlus one_plus(Value gate) {
+  const Node sum = gate.producer();
+  const WithConstant operands = is_plain(sum, tfl::add) ? constant_either_side(sum) : WithConstant{};
+  const std::optional<double> scale = operands ? as_number(operands.constant) : std::nullopt;
+  if (!scale) return {};
+  const Product rest = factors_of(operands.other);
+  return rest.factors.size() == 1 && is_near(rest.coefficient, *scale) ? OnePlus{rest.factors[0].producer(), *scale}
+                                                                       : OnePlus{};
 }
 
+// Each of the next three gives the number by which `gate` is a multiple of its formula, or 0 if it is not one.
+
 // 1 + erf(x / √2), or erfc(−x / √2)
-bool is_exact_gelu_gate(Value gate, Value x) {
+double exact_gelu_gate(Value gate, Value x) {
   constexpr double root_half = std::numbers::sqrt2 / 2;
-  if (const Node erfc = gate.producer(); erfc.is(canon::erfc)) return factors_of(erfc.input(0)).is(-root_half, x);
-  const Node erf = one_plus(gate);
-  return erf.is(canon::erf) && factors_of(erf.input(0)).is(root_half, x);
+  if (const Node erfc = gate.producer(); erfc.is(canon::erfc))
+    return factors_of(erfc.input(0)).is(-root_half, x) ? 1 : 0;
+  const auto [erf, scale] = one_plus(gate);
+  return erf.is(canon::erf) && factors_of(erf.input(0)).is(root_half, x) ? scale : 0;
 }
 
 // 1 + tanh(√(2/π) × (x + 0.044715 x³))
-bool is_approximate_gelu_gate(Value gate, Value x) {
-  const Node tanh = one_plus(gate);
-  if (!tanh.is(tfl::tanh)) return false;
+double approximate_gelu_gate(Value gate, Value x) {
+  const auto [tanh, scale] = one_plus(gate);
+  if (!tanh.is(tfl::tanh)) return 0;
   const Product argument = factors_of(tanh.input(0));
   if (argument.factors.size() != 1 || !is_near(argument.coefficient, std::numbers::sqrt2 * std::numbers::inv_sqrtpi))
-    return false;
+    return 0;
   const Node sum = argument.factors[0].producer();
-  if (!is_plain(sum, tfl::add) || (sum.input(0) != x && sum.input(1) != x)) return false;
-  return factors_of(sum.input(sum.input(0) == x ? 1 : 0)).is(0.044715, x, 3);
+  if (!is_plain(sum, tfl::add) || (sum.input(0) != x && sum.input(1) != x)) return 0;
+  return factors_of(sum.input(sum.input(0) == x ? 1 : 0)).is(0.044715, x, 3) ? scale : 0;
 }
 
 // relu6(x + 3)
-bool is_hard_swish_gate(Value gate, Value x) {
+double hard_swish_gate(Value gate, Value x) {
   const Node node = gate.producer();
   const Node sum = node.is(tfl::relu6) ? node.input(0).producer() : node;
-  return added_to(sum, 3) == x && sum.get(tfl::activation) == (sum == node ? "RELU6" : "NONE");
+  return added_to(sum, 3) == x && sum.get(tfl::activation) == (sum == node ? "RELU6" : "NONE") ? 1 : 0;
 }
 
 /// The activation `op` is `coefficient` × x × gate(x).
 struct GatedActivation {
-  bool (*is_gate)(Value gate, Value x);
+  double (*gate_scale)(Value gate, Value x);
   double coefficient;
   OpName op;
   Attributes attributes = {};
@@ -120,11 +134,12 @@ Outcome fuse_gated(Node root, const GatedActivation& activation) {
   if (root.type().dtype != DType::f32) return decline("it does not compute in float32");
   const Product product = factors_of(root.output(), 0);
   if (product.factors.size() != 2) return decline("it is not a product of two values and a number");
-  const auto [a, b] = std::pair(product.factors[0], product.factors[1]);
-  const Value x = activation.is_gate(b, a) ? a : activation.is_gate(a, b) ? b : Value();
-  if (!x) return decline("neither factor is the gate of the other");
+  auto [x, gate] = std::pair(product.factors[0], product.factors[1]);
+  if (activation.gate_scale(gate, x) == 0) std::swap(x, gate);
+  const double gate_scale = activation.gate_scale(gate, x);
+  if (gate_scale == 0) return decline("neither factor is the gate of the other");
   if (x.type().shape != root.type().shape) return decline("a constant enlarges the result");
-  const double rest = product.coefficient / activation.coefficient;
+  const double rest = product.coefficient * gate_scale / activation.coefficient;
   if (!is_near(rest, 1) && is_scaled_further(root)) return decline("its user completes the product");
   const Node fused = create(activation.op, {x}, activation.attributes);
   replace(root).with(is_near(rest, 1) ? fused : create(tfl::mul, {fused, Tensor::scalar(rest)}));
@@ -142,15 +157,15 @@ Rule gated(std::string_view name, GatedActivation activation, std::string_view l
 
 Pass fuse_gelu() {
   return {"FuseGeluPass",
-          {gated("FuseGelu", {is_exact_gelu_gate, 0.5, tfl::gelu},
+          {gated("FuseGelu", {exact_gelu_gate, 0.5, tfl::gelu},
                  "It is x × (1 + erf(x / √2)) / 2, with no activation inside."),
-           gated("FuseApproximateGelu", {is_approximate_gelu_gate, 0.5, tfl::gelu, {{"approximate", true}}},
+           gated("FuseApproximateGelu", {approximate_gelu_gate, 0.5, tfl::gelu, {{"approximate", true}}},
                  "It is the tanh form of GELU, with its usual constants.")}};
 }
 
 Pass fuse_hard_swish() {
   return {"FuseHardSwishPass",
-          {gated("FuseHardSwish", {is_hard_swish_gate, 1.0 / 6, tfl::hard_swish},
+          {gated("FuseHardSwish", {hard_swish_gate, 1.0 / 6, tfl::hard_swish},
                  "It is x × relu6(x + 3) / 6, with no activation inside.")}};
 }
 

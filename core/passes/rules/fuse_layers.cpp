@@ -77,6 +77,8 @@ Outcome fuse_into_padding(Node layer) {
   window.after = {amounts[3], amounts[5]};
   if (!window.is_same_on(kernels::image_size(pad.input(0).type()))) return decline("SAME would pad differently", pad);
 
+  if (window.skips_pixels()) return decline("XNNPACK gets SAME wrong if a stride exceeds the filter");
+
   const Node fused = layer.clone();
   fused.set_input(0, pad.input(0));
   fused.set("padding", "SAME");

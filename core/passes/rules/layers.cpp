@@ -9,14 +9,13 @@ namespace {
 
 // BatchNorm(x)  →  x × factor + (offset − mean × factor), with factor = scale / √(variance + ε)
 Outcome batch_norm_to_arithmetic(Node norm) {
-  const Value x = norm.input(0);
   const Value variance = norm.input(4);
-  if (x.type().dtype != variance.type().dtype) return decline("its parameters are more precise than its input");
+  const Value x = cast_to(norm.input(0), variance.type().dtype);
   const Tensor epsilon = Tensor::scalar(norm.get("epsilon").real(), x.type().dtype);
   const Node factor =
       create(canon::mul, {norm.input(1), create(canon::rsqrt, {create(canon::add, {variance, epsilon})})});
   const Node shift = create(canon::sub, {norm.input(2), create(canon::mul, {norm.input(3), factor})});
-  replace(norm).with(create(canon::add, {create(canon::mul, {x, factor}), shift}));
+  replace(norm).with(cast_to(create(canon::add, {create(canon::mul, {x, factor}), shift}).output(), norm.type().dtype));
   return applied();
 }
 
@@ -86,7 +85,7 @@ Outcome recover_dilation(Node to_space) {
 Pass resolve_batch_norm() {
   return {"ResolveBatchNormPass",
           {{"ResolveBatchNorm", canon::batch_norm, batch_norm_to_arithmetic,
-            "The input has the parameters' element type."}}};
+            "Always. It computes in the parameters' element type."}}};
 }
 
 Pass recognize_layers() {

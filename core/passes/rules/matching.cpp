@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/dialects/canon.h"
 #include "core/dialects/tfl.h"
 #include "core/eval/statistics.h"
 #include "core/kernels/slicing.h"
@@ -31,6 +32,10 @@ Tensor per_channel(const Tensor& constant, const Type& x) {
 }
 
 bool has_one_use(Node node) { return node.output_count() == 1 && node.output().use_count() == 1; }
+
+Value cast_to(Value x, DType dtype, Source where) {
+  return x.type().dtype == dtype ? x : create(canon::cast, {x}, {{"dtype", dtype}}, where).output();
+}
 
 double largest_magnitude(const Tensor& tensor) {
   const double largest = tensor.size() == 0 ? 0 : tensor.at(largest_element(tensor));

@@ -28,6 +28,9 @@ Tensor per_channel(const Tensor& constant, const Type& x);
 /// Whether `node` has one result, and one use of it.
 bool has_one_use(Node node);
 
+/// `x` itself if it has that element type, and otherwise a new `canon.Cast` of it.
+Value cast_to(Value x, DType dtype, Source where = Here::current());
+
 /// The largest magnitude among the elements, or infinity if one is NaN.
 double largest_magnitude(const Tensor& tensor);
 

@@ -15,6 +15,9 @@ Pass canonicalize();
 // formulas.cpp: more rules of that pass
 std::vector<Rule> formulas();
 
+// einsum.cpp: and one more
+Rule einsum_as_matmul();
+
 // cleanup.cpp
 Pass remove_dead_nodes();
 Pass remove_identities();
@@ -43,6 +46,9 @@ Pass convert_to_tfl();
 
 // legalize.cpp
 Pass legalize_for_tflite();
+
+// plain_slices.cpp: more rules of that pass
+std::vector<Rule> plain_slices();
 
 // fuse_layers.cpp
 Pass fuse_conv2d_add_sub();

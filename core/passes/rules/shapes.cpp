@@ -106,6 +106,38 @@ Outcome remove_idle_reshape(Node reshape) {
   return applied();
 }
 
+// Reshape(Mean(x))  →  Mean(x) that keeps its axes, if the reshape only puts them back
+Outcome keep_reduced_axes(Node reshape) {
+  const Node reduction = reshape.input(0).producer();
+  const bool is_reduction = reduction.op().attribute("keep_dims") != nullptr && reduction.data().problem.empty();
+  if (!is_reduction || reduction.get("keep_dims").flag())
+    return decline("its input is not a reduction that drops axes", reduction);
+  if (!has_one_use(reduction)) return decline("the reduction has another user", reduction);
+  const Node keeping = reduction.clone();
+  keeping.set("keep_dims", true);
+  const Ints dims = reshape.type().dims();
+  if (keeping.type().dims() != dims || !can_be_spelled(dims)) return decline("it does more than put the axes back");
+  replace(reshape).with(keeping);
+  return applied();
+}
+
+// Reshape(FullyConnected(Reshape(x)))  →  FullyConnected(x), which takes any rank
+Outcome unflatten_fully_connected(Node outer) {
+  const Node layer = outer.input(0).producer();
+  if (!layer.is(canon::fully_connected) || !has_one_use(layer))
+    return decline("it is not the only user of a fully connected layer", layer);
+  const Node inner = layer.input(0).producer();
+  if (!inner.is(canon::reshape)) return decline("the layer does not read a reshape", inner);
+  const Value x = inner.input(0);
+  Ints dims = x.type().dims();
+  if (dims.empty() || dims.back() == unknown_dim || dims.back() != inner.type().dim(-1))
+    return decline("the first reshape changes the rows", inner);
+  dims.back() = layer.type().dim(-1);
+  if (dims != outer.type().dims() || !can_be_spelled(dims)) return decline("it does not undo the first reshape");
+  replace(outer).with(create(canon::fully_connected, {x, layer.input(1)}));
+  return applied();
+}
+
 // Add(Reshape(FullyConnected), bias)  →  Reshape(Add(FullyConnected, bias)), where the bias can be fused
 Outcome hoist_above_reshape(Node node) {
   const WithConstant operands = constant_either_side(node);
@@ -143,6 +175,10 @@ Pass simplify_reshapes() {
           {
               {"RemoveIdleReshape", canon::reshape, remove_idle_reshape, "The shape is certain to stay as it is."},
               {"MergeReshapes", canon::reshape, merge_reshapes, "Always: only the last shape matters."},
+              {"KeepReducedAxes", canon::reshape, keep_reduced_axes,
+               "The reshape is the only user of a reduction, and gives the shape that keep_dims would."},
+              {"UnflattenFullyConnected", canon::reshape, unflatten_fully_connected,
+               "The reshapes keep the last axis, and the second undoes the first."},
               {"SpellAsReshape",
                {canon::squeeze, canon::expand_dims},
                spell_as_reshape,
