@@ -78,7 +78,7 @@ class PropertiesTest : public QObject {
       Cursor cursor(run.history);
       for (int step = 1; step <= run.history->size(); ++step) {
         cursor.seek(step);
-        const std::string fault = mismatch(outputs_of(cursor.graph(), inputs), expected, 1e-4);
+        const std::string fault = disagreement(outputs_of(cursor.graph(), inputs), expected, 1e-4);
         if (!fault.empty()) RC_FAIL(fmt::format("step {}, {}: {}", step, run.history->step(step).rule, fault));
       }
     };

@@ -35,7 +35,7 @@ std::vector<Tensor> outputs_of(const Snapshot& graph, const NamedTensors& inputs
   return Evaluation().compute(terms);
 }
 
-std::string mismatch(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected, double tolerance) {
+std::string disagreement(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected, double tolerance) {
   if (actual.size() != expected.size()) return fmt::format("{} tensors, not {}", actual.size(), expected.size());
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const Tensor& is = actual[i];

@@ -33,7 +33,8 @@ std::vector<Tensor> outputs_of(const Snapshot& graph, const NamedTensors& inputs
 
 /// Empty if the types are equal and each element is within `tolerance` × the largest expected magnitude, or × 1 if
 /// that is smaller. Otherwise it says where they differ.
-std::string mismatch(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected, double tolerance = 1e-5);
+std::string disagreement(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected,
+                         double tolerance = 1e-5);
 
 /// The ops that compute something, operands first, with spaces between.
 std::string ops_of(const Snapshot& graph);

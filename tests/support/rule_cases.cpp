@@ -1,0 +1,77 @@
+#include "tests/support/rule_cases.h"
+
+#include <QRegularExpression>
+
+#include "core/formats/files.h"
+#include "core/kernels/elementwise.h"
+#include "core/passes/pipelines.h"
+#include "tests/support/notation.h"
+#include "tests/support/running.h"
+
+namespace passlens::test {
+namespace {
+
+const std::map<std::string, Rule, std::less<>>& builtin_rules() {
+  static const auto rules = [] {
+    std::map<std::string, Rule, std::less<>> by_name;
+    for (const Phase& phase : builtin_pipeline("tflite")) {
+      for (const Pass& pass : phase.passes) {
+        for (const Rule& rule : pass.rules) by_name.emplace(rule.name, rule);
+      }
+    }
+    return by_name;
+  }();
+  return rules;
+}
+
+std::string changed_output(const Written& before, const Snapshot& after) {
+  for (const double scale : {1, 10}) {
+    NamedTensors inputs = generate_inputs(before.graph, 1, 2);
+    for (auto& [name, tensor] : inputs) {
+      if (is_float(tensor.dtype())) tensor = (tensor * kernels::scalar(scale, tensor)).value();
+      if (before.given.contains(name)) tensor = before.given.at(name);
+    }
+    if (std::string fault = disagreement(outputs_of(after, inputs), outputs_of(before.graph, inputs)); !fault.empty())
+      return fault;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string outcome_of(const RuleCase& example) {
+  const Written written(example.graph);
+  Rule rule = builtin_rules().at(example.rule);
+  const std::vector<Answer> answers = why_not(pipeline_of({rule}), written.graph, written.root());
+  if (answers.empty()) return "the rule is not tried on this op";
+  if (!answers[0].outcome.is_applied) return std::string(answers[0].outcome.reason);
+
+  bool has_run = false;
+  rule.apply = [&, apply = rule.apply](Node node) {
+    return node.id() == written.root() && !std::exchange(has_run, true) ? apply(node) : decline("it is not the root");
+  };
+  const Run run(written.graph, pipeline_of({rule}));
+  if (!run.compilation.ending.message.empty()) return run.compilation.ending.message;
+  const std::string fault = changed_output(written, run.graph);
+  return fault.empty() ? "-> " + ops_of(run.graph) : fault;
+}
+
+std::string left_untested(std::span<const RuleCase> cases, std::initializer_list<const char*> files) {
+  std::set<std::string> untested;
+  for (const char* file : files) {
+    const std::string source = read_file(Path(PASSLENS_SOURCE_DIR) / "core/passes/rules" / file);
+    const QRegularExpression reason(R"re(decline\(\s*"([^"]+)")re");
+    for (const QRegularExpressionMatch& match : reason.globalMatch(QString::fromStdString(source))) {
+      untested.insert(match.captured(1).toStdString());
+    }
+    for (const auto& [name, rule] : builtin_rules()) {
+      const bool is_lowering = name.starts_with("Canonicalize") || name.starts_with("Convert");
+      if (!is_lowering && source.find('"' + name + '"') != std::string::npos) untested.insert(name);
+    }
+  }
+  for (const RuleCase& example : cases)
+    untested.erase(std::string_view(example.outcome).starts_with("->") ? example.rule : example.outcome);
+  return fmt::to_string(fmt::join(untested, "; "));
+}
+
+}  // namespace passlens::test
