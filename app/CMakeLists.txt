@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_library(passlens_flags STATIC flags.cpp)
 target_link_libraries(passlens_flags PUBLIC passlens::core CLI11::CLI11)
 
-add_executable(passlens-cli cli_main.cpp commands.cpp)
+add_executable(passlens-cli cli_main.cpp commands.cpp compiled.cpp triage_commands.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_flags nlohmann_json::nlohmann_json)
 
 # The build tree has the layout of an installed copy, so the window finds its examples in the same way in both.

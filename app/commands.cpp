@@ -2,10 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
-
+#include "app/compiled.h"
 #include "app/status.h"
-#include "core/debugger/debugger.h"
 #include "core/debugger/values.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/ir/text.h"
@@ -13,39 +11,6 @@
 
 namespace passlens::commands {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-void tell(std::string_view message) { fmt::print(stderr, "passlens: {}\n", message); }
-
-void print(const Json& json) { fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
-
-struct Compiled {
-  Debugger& debugger;
-  Compilation compilation;
-
-  int last_step() const { return debugger.history()->size(); }
-
-  /// Tells why the pipeline stopped early, if it did, and gives the exit status for that.
-  int report() const {
-    const Ending& ending = compilation.ending;
-    if (ending.kind == Ending::Kind::finished) return status::fine;
-    if (ending.kind == Ending::Kind::rule_failed) fail("{}", ending.message);
-    const Step& step = debugger.history()->step(ending.step);
-    tell(fmt::format("step {} ({}, {}): {}", ending.step, step.rule, to_string(step.source()), ending.message));
-    return status::fault_found;
-  }
-};
-
-Compiled open_and_compile(const Request& request) {
-  request.model.refuse_to_overwrite(request.output);
-  const auto model = std::make_shared<const Model>(request.model);
-  for (const std::string& note : model->notes) tell(note);
-  // Never freed: the process is about to end, and taking a large history apart node by node takes long.
-  static Debugger* debugger = nullptr;
-  debugger = new Debugger(model, request.pipeline);  // NOLINT(cppcoreguidelines-owning-memory)
-  return {*debugger, debugger->compile()};
-}
 
 Json count_ops(const Snapshot& graph) {
   std::map<std::string_view, int> counts;
@@ -84,11 +49,20 @@ int run(const Request& request) {
 }
 
 int compile(const Request& request) {
-  require(suffix_of(request.output) == ".tflite", "{}: the output's suffix must be .tflite", to_string(request.output));
+  const bool records = suffix_of(request.output) == ".passlens";
+  require(records || suffix_of(request.output) == ".tflite", "{}: the output's suffix must be .tflite or .passlens",
+          to_string(request.output));
   const Compiled compiled = open_and_compile(request);
-  if (const int result = compiled.report(); result != status::fine) return result;
-  compiled.debugger.export_model(request.output);
-  return status::fine;
+  const int result = compiled.report();
+  if (records) {
+    std::optional<triage::Report> report;
+    if (compiled.debugger.model()->can_make_inputs())
+      report = compiled.debugger.check(compiled.compilation.ending, {request.memory_budget, false});
+    compiled.debugger.record(request.output, compiled.compilation, std::move(report));
+  } else if (result == status::fine) {
+    compiled.debugger.export_model(request.output);
+  }
+  return result;
 }
 
 int steps(const Request& request) {
@@ -101,12 +75,7 @@ int steps(const Request& request) {
     const Step& step = history->step(number);
     const std::string edit = spell(cursor.graph(), step, step.main_edit());
     if (request.json) {
-      list.push_back({{"step", number},
-                      {"phase", step.phase},
-                      {"pass", step.pass},
-                      {"rule", step.rule},
-                      {"source", to_string(step.source())},
-                      {"edit", edit}});
+      list.emplace_back(identify(step, number))["edit"] = edit;
     } else {
       fmt::print("{:>5}  {:<34} {:<54} {}\n", number, step.rule, edit, to_string(step.source()));
     }

@@ -13,12 +13,16 @@ struct Request {
   std::optional<int> step;
   std::vector<std::string> values;
   bool json = false;
+  bool all = false;
 };
 
 int run(const Request& request);
 int compile(const Request& request);
 int steps(const Request& request);
 int show(const Request& request);
+int check(const Request& request);
+int reduce(const Request& request);
+int why_not(const Request& request);
 int knobs();
 int ops();
 

@@ -2,6 +2,7 @@
 
 #include "app/status.h"
 #include "core/passes/pipelines.h"
+#include "core/recording/recording.h"
 
 namespace passlens {
 namespace {
@@ -30,10 +31,11 @@ void Flags::add_to(CLI::App& command) {
   const auto repeatable = [&](const char* name, auto& values, const char* form, const char* help) {
     return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
   };
-  command.add_option("MODEL", model_, "A frozen GraphDef, binary or text")->type_name("FILE");
+  command.add_option("MODEL", model_, "A frozen GraphDef, binary or text, or a .passlens recording")->type_name("FILE");
   command.add_option("--pipeline", pipeline_, "Which passes run")->check(CLI::IsMember(pipeline_names()));
   repeatable("--knob", knobs_, "NAME=on|off", "Turn a pass or a lowering on or off");
   repeatable("--skip", skipped_, "STEP", "Ban that step's rule on that step's node")->check(CLI::PositiveNumber);
+  repeatable("--passes", rule_files_, "FILE", "Add the rules of a Lua script or a plug-in");
   command.add_option("--inputs", inputs_file_, "Input tensors, by name")->type_name("FILE.npz");
   repeatable("--input", input_files_, "NAME=FILE.npy", "One input tensor");
   repeatable("--input-shape", input_shapes_, "NAME=1,224,224,3", "Fix the unknown dimensions of an input");
@@ -59,12 +61,19 @@ ModelOptions Flags::model_options() const {
 PipelineOptions Flags::pipeline_options(std::string_view default_pipeline) const {
   PipelineOptions options{.name = pipeline_.empty() ? std::string(default_pipeline) : pipeline_,
                           .skipped_steps = {skipped_.begin(), skipped_.end()}};
+  for (const std::string& file : rule_files_) options.rule_files.push_back(path_from(file));
   for (const std::string& setting : knobs_) {
     const auto [name, state] = split_setting("--knob", setting);
     require(state == "on" || state == "off", "--knob {} must be on or off, not '{}'", name, state);
     options.knobs[name] = state == "on";
   }
   return options;
+}
+
+void Flags::require_no_pipeline_for_recording() const {
+  const bool has_options = !pipeline_.empty() || !knobs_.empty() || !skipped_.empty() || !rule_files_.empty();
+  require(!has_options || !is_recording(path_from(model_)),
+          "{}: a recording replays its own steps, and takes no pipeline options", model_);
 }
 
 std::optional<int> parse(CLI::App& app, int argc, char** argv) {

@@ -13,6 +13,8 @@ class Flags {
 
   ModelOptions model_options() const;
   PipelineOptions pipeline_options(std::string_view default_pipeline) const;
+  /// Throws if there are options that would change the steps of a recording, which replays its own.
+  void require_no_pipeline_for_recording() const;
   std::size_t memory_budget() const { return memory_megabytes_ << 20U; }
 
  private:
@@ -20,6 +22,7 @@ class Flags {
   std::string pipeline_;
   std::vector<std::string> knobs_;
   std::vector<int> skipped_;
+  std::vector<std::string> rule_files_;
   std::string inputs_file_;
   std::vector<std::string> input_files_;
   std::vector<std::string> input_shapes_;

@@ -61,7 +61,8 @@ int run_window(int argc, char** argv) {
   if (const std::optional<int> early_exit = parse(command_line, argc, argv)) return *early_exit;
   const ModelOptions model = flags.model_options();
   const PipelineOptions pipeline = flags.pipeline_options("tflite");
-  if (!screenshot.empty()) model.refuse_to_overwrite(path_from(screenshot));
+  flags.require_no_pipeline_for_recording();
+  if (!screenshot.empty()) model.refuse_to_overwrite(path_from(screenshot), pipeline.rule_files);
 
 #ifdef Q_OS_LINUX
   const auto is_set = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };

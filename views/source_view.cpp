@@ -39,7 +39,7 @@ void SourceView::follow_session() {
     return;
   }
   const Step& step = session_.step(session_.current_step());
-  const std::string_view legal_when = session_.debugger()->legal_when(step.rule);
+  const std::string_view legal_when = session_.debugger()->legal_when(step);
   show_line(step.source(),
             legal_when.empty() ? qt(step.rule) : tr("%1 is legal when: %2").arg(qt(step.rule), qt(legal_when)));
 }
@@ -48,7 +48,7 @@ void SourceView::show_line(const Source& source, const QString& remark) {
   heading_->setText(remark);
   heading_->setToolTip(tooltip(remark));
   if (std::exchange(shown_file_, source.file) != source.file || source.file.empty()) {
-    const std::optional<std::string_view> text = session_.debugger()->source_text(source.file);
+    const std::optional<std::string> text = session_.debugger()->source_text(source.file);
     text_->setPlainText(text                  ? with_line_numbers(*text)
                         : source.file.empty() ? ""
                                               : tr("%1 is not at hand.").arg(qt(source.file)));

@@ -10,16 +10,23 @@ namespace passlens {
 namespace {
 
 /// A knob of another pipeline is no mistake: the same options should serve with any `--pipeline`.
-void require_known_knobs(const Knobs& knobs, const Pipeline& pipeline) {
+void require_known_knobs(const Knobs& knobs, const std::vector<Knob>& own) {
   if (knobs.empty()) return;
   std::set<std::string> known;
-  for (const Knob& knob : knobs_of(pipeline)) known.insert(knob.name);
+  for (const Knob& knob : own) known.insert(knob.name);
   for (const std::string& name : pipeline_names()) {
     for (const Knob& knob : knobs_of(builtin_pipeline(name))) known.insert(knob.name);
   }
   for (const auto& [name, is_on] : knobs) {
     require(known.contains(name), "there is no knob called '{}'; `passlens-cli knobs` lists them", name);
   }
+}
+
+std::string rule_key(std::string_view pass, std::string_view rule) { return fmt::format("{}/{}", pass, rule); }
+
+/// With no built-in pass to infer the types, they come with the model.
+std::shared_ptr<History> start_history(const Snapshot& graph, const PipelineOptions& options) {
+  return std::make_shared<History>(options.name == "none" ? with_types(graph) : graph);
 }
 
 /// Says why the pipeline left a node in another dialect, in the words of the rule that declined.
@@ -35,20 +42,80 @@ std::string explain_unconverted(const Pipeline& whole_pipeline, const Snapshot& 
 }  // namespace
 
 Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
-    : model_(std::move(model)), options_(std::move(options)), whole_pipeline_(builtin_pipeline(options_.name)) {
-  require_known_knobs(options_.knobs, whole_pipeline_);
-  pipeline_ = with_knobs(whole_pipeline_, options_.knobs);
-  // With no built-in pass to infer the types, they come with the model.
-  history_ = std::make_shared<History>(options_.name == "none" ? with_types(model_->graph) : model_->graph);
+    : model_(std::move(model)), options_(std::move(options)) {
+  if (const std::optional<Recording>& recording = model_->recording) {
+    options_.name = recording->pipeline;
+    options_.knobs = recording->knobs;
+    legal_when_ = recording->legal_when;
+  }
+  for (const Path& path : options_.rule_files) rule_files_.emplace_back(path);
+  const Pipeline whole = whole_pipeline();
+  knobs_ = knobs_of(whole);
+  if (model_->recording) return;
+  require_known_knobs(options_.knobs, knobs_);
+  for (const Phase& phase : whole) {
+    for (const Pass& pass : phase.passes) {
+      for (const Rule& rule : pass.rules) legal_when_.emplace(rule_key(pass.name, rule.name), rule.legal_when);
+    }
+  }
+  pipeline_ = with_knobs(whole, options_.knobs);
+  history_ = start_history(model_->graph, options_);
 }
 
+Pipeline Debugger::whole_pipeline() const { return with_user_rules(builtin_pipeline(options_.name), rule_files_); }
+
 Compilation Debugger::compile(std::stop_token stop) {
-  return passlens::compile(pipeline_, *history_, options_.skipped_steps, std::move(stop));
+  if (model_->recording) return model_->recording->compilation;
+  Compilation compilation = passlens::compile(pipeline_, *history_, options_.skipped_steps, std::move(stop));
+  const bool is_finished = compilation.ending.kind == Ending::Kind::finished;
+  for (const int number : options_.skipped_steps) {
+    require(!is_finished || number <= history_->size() + 1, "there is no step {} to skip: the last is {}", number,
+            history_->size());
+  }
+  return compilation;
+}
+
+std::pair<std::shared_ptr<const History>, Ending> Debugger::compile_other(const Snapshot& graph,
+                                                                          std::stop_token stop) const {
+  const std::shared_ptr<History> history = start_history(graph, options_);
+  return {history,
+          passlens::compile(with_knobs(whole_pipeline(), options_.knobs), *history, {}, std::move(stop)).ending};
+}
+
+triage::Report Debugger::check(const Ending& ending, const triage::CheckOptions& options) const {
+  const NamedTensors inputs = concerning(to_string(model_->options.file), [&] { return model_->inputs(); });
+  return triage::check(history(), ending, inputs, options);
+}
+
+std::vector<Answer> Debugger::why_not(const Snapshot& graph, NodeId node) const {
+  return passlens::why_not(whole_pipeline(), graph, node);
+}
+
+void Debugger::refuse_to_overwrite(const Path& output) const {
+  model_->options.refuse_to_overwrite(output, options_.rule_files);
+}
+
+void Debugger::record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report) const {
+  refuse_to_overwrite(path);
+  Recording recording{.pipeline = options_.name,
+                      .knobs = options_.knobs,
+                      .history = history(),
+                      .compilation = compilation,
+                      .legal_when = legal_when_,
+                      .report = std::move(report)};
+  recording.inputs = model_->can_make_inputs() ? model_->inputs() : model_->given_inputs;
+  std::set<std::string_view> files;
+  for (int number = 1; number <= recording.history->size(); ++number)
+    files.insert(recording.history->step(number).source().file);
+  for (const std::string_view file : files) {
+    if (std::optional<std::string> text = source_text(file)) recording.sources.emplace(file, std::move(*text));
+  }
+  write_recording(path, recording);
 }
 
 void Debugger::export_model(const Path& path) const {
-  model_->options.refuse_to_overwrite(path);
-  const Cursor last(history_, history_->size());
+  refuse_to_overwrite(path);
+  const Cursor last(history(), history()->size());
   const Snapshot& graph = last.graph();
   concerning(to_string(model_->options.file), [&] {
     const std::vector<NodeId> needed = graph.post_order(graph.outputs());
@@ -71,6 +138,7 @@ void Debugger::export_model(const Path& path) const {
 }
 
 std::vector<NodeVersion> Debugger::problems() const {
+  const History& steps = *history();
   std::map<NodeId, NodeVersion> found;
   const auto note = [&](NodeId id, const NodeVersion& node) {
     if (node && !node->problem.empty()) {
@@ -79,25 +147,32 @@ std::vector<NodeVersion> Debugger::problems() const {
       found.erase(id);
     }
   };
-  for (const NodeId id : history_->initial().ids()) note(id, history_->initial().version(id));
-  for (int number = 1, last = history_->size(); number <= last; ++number) {
-    for (const Change& change : history_->step(number).changes) note(change.id, change.after);
+  for (const NodeId id : steps.initial().ids()) note(id, steps.initial().version(id));
+  for (int number = 1, last = steps.size(); number <= last; ++number) {
+    for (const Change& change : steps.step(number).changes) note(change.id, change.after);
   }
   std::vector<NodeVersion> nodes;
   for (const auto& [id, node] : found) nodes.push_back(node);
   return nodes;
 }
 
-std::string_view Debugger::legal_when(std::string_view rule) const {
-  for (const Phase& phase : whole_pipeline_) {
-    for (const Pass& pass : phase.passes) {
-      const auto found = std::ranges::find(pass.rules, rule, &Rule::name);
-      if (found != pass.rules.end()) return found->legal_when;
-    }
-  }
-  return {};
+std::string_view Debugger::legal_when(const Step& step) const {
+  const auto found = legal_when_.find(rule_key(step.pass, step.rule));
+  return found != legal_when_.end() ? found->second : std::string_view();
 }
 
-std::optional<std::string_view> Debugger::source_text(std::string_view file) const { return builtin_source(file); }
+std::optional<std::string> Debugger::source_text(std::string_view file) const {
+  if (const std::optional<Recording>& recording = model_->recording) {
+    if (const auto found = recording->sources.find(file); found != recording->sources.end()) return found->second;
+  }
+  for (const RuleFile& rules : rule_files_) {
+    if (to_string(rules.path()) == file) return rules.text();
+  }
+  if (const std::optional<std::string_view> text = builtin_source(file)) return std::string(*text);
+  // A plug-in names its source as its compiler did, and the file may still be there.
+  std::error_code ignored;
+  const bool is_plugin_source = !model_->recording && is_regular_file(path_from(file), ignored);
+  return is_plugin_source ? std::optional(read_file(path_from(file))) : std::nullopt;
+}
 
 }  // namespace passlens

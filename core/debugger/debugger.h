@@ -1,38 +1,54 @@
 #pragma once
 
 #include "core/debugger/model.h"
-#include "core/passes/compiler.h"
+#include "core/scripting/rule_file.h"
+#include "core/triage/check.h"
 
 namespace passlens {
 
-/// One model under one pipeline. While one thread compiles, any other may read the history.
+/// One model under one pipeline, or one recording. While one thread compiles, any other may read the history.
 class Debugger {
  public:
+  /// Reads the files of rules, and runs them far enough to know that they load.
   Debugger(std::shared_ptr<const Model> model, PipelineOptions options);
 
   const std::shared_ptr<const Model>& model() const { return model_; }
   const PipelineOptions& options() const { return options_; }
-  /// With every pass, whatever its knob says.
-  const Pipeline& whole_pipeline() const { return whole_pipeline_; }
-  std::shared_ptr<const History> history() const { return history_; }
+  std::span<const RuleFile> rule_files() const { return rule_files_; }
+  const std::vector<Knob>& knobs() const { return knobs_; }
+  std::shared_ptr<const History> history() const { return model_->recording ? model_->recording->history : history_; }
 
-  /// Runs the pipeline. Call it once.
+  /// Runs the pipeline. Call it once. A recording has its steps already.
   Compilation compile(std::stop_token stop = {});
+  /// Runs the same pipeline on another graph.
+  std::pair<std::shared_ptr<const History>, Ending> compile_other(const Snapshot& graph, std::stop_token stop) const;
+
+  triage::Report check(const Ending& ending, const triage::CheckOptions& options) const;
+  /// What each rule that could apply to a node says, whatever its knob.
+  std::vector<Answer> why_not(const Snapshot& graph, NodeId node) const;
 
   /// The nodes that cannot be evaluated, after the last step so far.
   std::vector<NodeVersion> problems() const;
-  /// A rule's sentence, or nothing.
-  std::string_view legal_when(std::string_view rule) const;
+  /// The sentence of the step's rule, or nothing.
+  std::string_view legal_when(const Step& step) const;
   /// The text of a file that a Source names, if it is at hand.
-  std::optional<std::string_view> source_text(std::string_view file) const;
+  std::optional<std::string> source_text(std::string_view file) const;
 
   /// Writes the graph after the last step as a `.tflite` file.
   void export_model(const Path& path) const;
+  void record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report) const;
+  /// Throws if `output` is the model, an input or a file of rules.
+  void refuse_to_overwrite(const Path& output) const;
 
  private:
+  /// With every pass, whatever its knob says. Scripts start afresh in each, so threads need not share one.
+  Pipeline whole_pipeline() const;
+
   std::shared_ptr<const Model> model_;
   PipelineOptions options_;
-  Pipeline whole_pipeline_;
+  std::vector<RuleFile> rule_files_;
+  std::vector<Knob> knobs_;
+  Texts legal_when_;
   Pipeline pipeline_;
   std::shared_ptr<History> history_;
 };

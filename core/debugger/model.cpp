@@ -30,7 +30,12 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
   graphdef::ReadOptions read_options{.outputs = options.outputs};
   for (const auto& [name, tensor] : tensors) read_options.fed.insert(name);
   for (const auto& [name, dims] : options.input_shapes) read_options.fed.emplace(without_result_zero(name));
-  graph = graphdef::read(options.file, read_options);
+  if (is_recording(options.file)) {
+    require(options.outputs.empty() && options.input_shapes.empty(), "{}: a recording's outputs and shapes are fixed",
+            to_string(options.file));
+    recording = read_recording(options.file);
+  }
+  graph = recording ? recording->history->initial() : graphdef::read(options.file, read_options);
 
   concerning(to_string(options.file), [&] {
     for (const auto& [name, dims] : options.input_shapes) fix_input_shape(graph, name, dims);
@@ -38,9 +43,17 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
   });
 }
 
+bool Model::can_make_inputs() const {
+  return std::ranges::all_of(
+             graph.inputs(),
+             [&](NodeId id) { return graph[id].results[0].shape || given_inputs.contains(graph[id].name); }) ||
+         recording.has_value();
+}
+
 NamedTensors Model::inputs() const {
-  const bool may_generate = options.seed || (options.inputs_file.empty() && options.input_files.empty());
-  return may_generate ? generate_inputs(graph, options.seed.value_or(0), 1, given_inputs) : given_inputs;
+  const bool has_files = !options.inputs_file.empty() || !options.input_files.empty();
+  if (recording && !has_files && !options.seed) return recording->inputs;
+  return options.seed || !has_files ? generate_inputs(graph, options.seed.value_or(0), 1, given_inputs) : given_inputs;
 }
 
 }  // namespace passlens

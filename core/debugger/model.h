@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/debugger/options.h"
-#include "core/eval/inputs.h"
+#include "core/recording/recording.h"
 
 namespace passlens {
 
@@ -9,11 +9,14 @@ namespace passlens {
 struct Model {
   explicit Model(ModelOptions given_options);
 
-  /// The given tensors, and generated ones if none was given or a seed was.
+  /// The given tensors, and generated ones if none was given or a seed was. A recording brings its own.
   NamedTensors inputs() const;
+  /// False if an input has neither a tensor nor even a rank.
+  bool can_make_inputs() const;
 
   ModelOptions options;
   Snapshot graph;
+  std::optional<Recording> recording;  ///< If that is what the file is.
   NamedTensors given_inputs;
   std::vector<std::string> notes;  ///< What the user should be told about the inputs.
 };

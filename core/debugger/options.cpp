@@ -2,8 +2,9 @@
 
 namespace passlens {
 
-void ModelOptions::refuse_to_overwrite(const Path& output) const {
-  std::vector<Path> sources{file, inputs_file};
+void ModelOptions::refuse_to_overwrite(const Path& output, std::vector<Path> other_sources) const {
+  std::vector<Path> sources = std::move(other_sources);
+  sources.insert(sources.end(), {file, inputs_file});
   for (const auto& [name, input_file] : input_files) sources.push_back(input_file);
   for (const Path& source : sources) {
     std::error_code ignored;

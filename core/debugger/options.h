@@ -12,7 +12,7 @@ namespace passlens {
 /// What to open, and what to feed it.
 struct ModelOptions {
   /// Throws if `output` is one of the files that are read.
-  void refuse_to_overwrite(const Path& output) const;
+  void refuse_to_overwrite(const Path& output, std::vector<Path> other_sources) const;
 
   Path file;
   std::vector<std::string> outputs = {};
@@ -27,6 +27,7 @@ struct PipelineOptions {
   std::string name = "tflite";
   Knobs knobs = {};
   std::multiset<int> skipped_steps = {};
+  std::vector<Path> rule_files = {};  ///< Lua scripts and plug-ins.
 };
 
 }  // namespace passlens

@@ -82,6 +82,11 @@ Op elementwise(Op op) {
   return op;
 }
 
+Op stepwise_if(bool is_stepwise, Op op) {
+  op.is_stepwise = is_stepwise;
+  return op;
+}
+
 void require_per_channel(const Term& x, const Term& vector) {
   if (!x.type().shape || !vector.type().shape) return;
   require(vector.rank() == 1 && merge(vector.dim(0), x.dim(-1)), "{} does not have one value for each channel of {}",
@@ -92,13 +97,19 @@ void require_per_channel(const Term& x, const Term& vector) {
 
 Op unary(std::string_view name, k::Unary kind) {
   const auto [category, summary] = about(kind);
-  return elementwise({name, category, "x", {}, summary, [kind](const Call& c) { return k::unary(kind, c[0]); }});
+  const bool is_stepwise =
+      kind == k::Unary::floor || kind == k::Unary::ceil || kind == k::Unary::round || kind == k::Unary::sign;
+  return stepwise_if(
+      is_stepwise,
+      elementwise({name, category, "x", {}, summary, [kind](const Call& c) { return k::unary(kind, c[0]); }}));
 }
 
 Op binary(std::string_view name, k::Binary kind) {
-  return elementwise({name, Category::arithmetic, "x y", {}, about(kind), [kind](const Call& c) {
-                        return k::binary(kind, c[0], c[1]);
-                      }});
+  const bool is_stepwise = kind == k::Binary::floor_div || kind == k::Binary::floor_mod;
+  return stepwise_if(is_stepwise,
+                     elementwise({name, Category::arithmetic, "x y", {}, about(kind), [kind](const Call& c) {
+                                    return k::binary(kind, c[0], c[1]);
+                                  }}));
 }
 
 Op reduction(std::string_view name, k::Reduction kind) {
@@ -185,13 +196,14 @@ Op local_response_norm(std::string_view name, std::string_view radius) {
 }
 
 Op fake_quant(std::string_view name) {
-  return {
-      name,
-      Category::quantization,
-      "input min max",
-      {{"num_bits", 8}, {"narrow_range", false}},
-      "Rounds to the grid of a quantised range, and stays a float.",
-      [](const Call& c) { return k::fake_quant(c[0], c[1], c[2], c("num_bits").integer(), c("narrow_range").flag()); }};
+  return stepwise_if(true, {name,
+                            Category::quantization,
+                            "input min max",
+                            {{"num_bits", 8}, {"narrow_range", false}},
+                            "Rounds to the grid of a quantised range, and stays a float.",
+                            [](const Call& c) {
+                              return k::fake_quant(c[0], c[1], c[2], c("num_bits").integer(), c("narrow_range").flag());
+                            }});
 }
 
 Op fake_quant_by_attributes(std::string_view name) {

@@ -111,8 +111,7 @@ class Compiler {
       if (graph_.snapshot().contains(root)) run.worklists.retry(pass, root);
       return;
     }
-    if (outcome.is_applied)
-      outcome.reason = banned_.contains(ban) ? "it was skipped" : "it changed nothing";
+    if (outcome.is_applied) outcome.reason = banned_.contains(ban) ? "it was skipped" : "it changed nothing";
     record.last_reasons[root] = outcome.reason;
     run.worklists.wait(pass, root, graph_.reads());
   }

@@ -9,8 +9,11 @@ add_custom_command(OUTPUT ${output}/tflite_generated.h ${output}/tflite_bfbs_gen
                    COMMAND ${FLATC} --cpp --scoped-enums --bfbs-gen-embed --bfbs-builtins -o ${output}
                            ${CMAKE_CURRENT_SOURCE_DIR}/tflite.fbs
                    DEPENDS tflite.fbs VERBATIM)
+add_custom_command(OUTPUT ${output}/recording_generated.h
+                   COMMAND ${FLATC} --cpp -o ${output} ${CMAKE_CURRENT_SOURCE_DIR}/recording.fbs
+                   DEPENDS recording.fbs VERBATIM)
 
-add_library(passlens_schemas STATIC ${output}/graphdef.pb.cc ${output}/tflite_generated.h)
+add_library(passlens_schemas STATIC ${output}/graphdef.pb.cc ${output}/tflite_generated.h ${output}/recording_generated.h)
 set_target_properties(passlens_schemas PROPERTIES POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR OFF
                       CXX_VISIBILITY_PRESET hidden)
 target_include_directories(passlens_schemas SYSTEM PUBLIC ${generated})

@@ -41,7 +41,8 @@ const ValueId* find_handle(lua_State* lua, int index) {
 Value to_value(lua_State* lua, int index) {
   const Node node = to_node(lua, index);
   if (const auto* id = find_object<ValueId>(lua, index, value_type)) return node.output(id->result);
-  require(node.output_count() == 1, "{} has {} results: say which with :output(n)", label(node.data()), node.output_count());
+  require(node.output_count() == 1, "{} has {} results: say which with :output(n)", label(node.data()),
+          node.output_count());
   return node.output();
 }
 
@@ -72,7 +73,8 @@ int field(lua_State* lua) {
   const std::string key = to_text(lua, 2, "a field's name");
   if (key == "id") return push(lua, Int{find_handle(lua, 1)->node});
   if (key == "op") return push(lua, to_node(lua, 1).op().name);
-  if (key == "name") return push(lua, std::string_view(to_node(lua, 1).graph().snapshot()[find_handle(lua, 1)->node].name));
+  if (key == "name")
+    return push(lua, std::string_view(to_node(lua, 1).graph().snapshot()[find_handle(lua, 1)->node].name));
   luaL_getmetafield(lua, 1, "methods");
   require(lua_getfield(lua, -1, key.c_str()) != LUA_TNIL, "a node or a value has no field '{}'", key);
   return 1;
@@ -128,7 +130,8 @@ int recast(lua_State* lua) {
 
 int inputs(lua_State* lua) {
   const Node node = to_node(lua, 1);
-  return push_list(lua, node.input_count(), [&](std::size_t slot) { node.input(slot) ? push_value(lua, node.input(slot)) : push(lua, false); });
+  return push_list(lua, node.input_count(),
+                   [&](std::size_t slot) { node.input(slot) ? push_value(lua, node.input(slot)) : push(lua, false); });
 }
 
 int users(lua_State* lua) {
@@ -161,7 +164,8 @@ int create_node(lua_State* lua) {
 }
 
 int create_constant(lua_State* lua) {
-  return push(lua, create(Script::of(lua).graph(), constant_op(), {}, {{"value", to_tensor(lua, 1, DType::f32)}}, edit_here(lua)));
+  return push(lua, create(Script::of(lua).graph(), constant_op(), {}, {{"value", to_tensor(lua, 1, DType::f32)}},
+                          edit_here(lua)));
 }
 
 struct PendingReplacement {
@@ -172,14 +176,17 @@ struct PendingReplacement {
 
 int begin_replace(lua_State* lua) {
   to_node(lua, 1);
-  return push_object(lua, replacement_type, PendingReplacement{*find_handle(lua, 1), find_object<ValueId>(lua, 1, node_type) != nullptr, edit_here(lua)});
+  return push_object(
+      lua, replacement_type,
+      PendingReplacement{*find_handle(lua, 1), find_object<ValueId>(lua, 1, node_type) != nullptr, edit_here(lua)});
 }
 
 int finish_replace(lua_State* lua) {
   const auto* pending = find_object<PendingReplacement>(lua, 1, replacement_type);
   require(pending != nullptr, "write replace(old):with(new), with a colon");
   const Node old(Script::of(lua).graph(), pending->old.node);
-  const Replacement replacement = pending->is_whole_node ? replace(old, pending->where) : replace(old.output(pending->old.result), pending->where);
+  const Replacement replacement =
+      pending->is_whole_node ? replace(old, pending->where) : replace(old.output(pending->old.result), pending->where);
   if (find_object<ValueId>(lua, 2, node_type) != nullptr) {
     replacement.with(to_node(lua, 2));
   } else if (lua_istable(lua, 2)) {
@@ -203,7 +210,8 @@ int push(lua_State* lua, Node node) { return push_handle(lua, node_type, {node.i
 
 Node to_node(lua_State* lua, int index) {
   const ValueId* id = find_handle(lua, index);
-  require(id != nullptr, "a node or a value is needed, not {}{}", type_name(lua, index), index == 1 ? "; methods are called with a colon" : "");
+  require(id != nullptr, "a node or a value is needed, not {}{}", type_name(lua, index),
+          index == 1 ? "; methods are called with a colon" : "");
   Graph& graph = Script::of(lua).graph();
   require(graph.snapshot().contains(id->node), "node {} is no longer in the graph", id->node);
   return {graph, id->node};
@@ -229,7 +237,8 @@ void define_graph(lua_State* lua) {
       {"producer", [](State s) { return push(s, to_node(s, 1)); }},
       {"shape", shape},
       {"dtype", [](State s) { return push(s, to_string(to_value(s, 1).type().dtype)); }},
-      {"is_constant", [](State s) { return push(s, to_node(s, 1).output_count() == 1 && to_value(s, 1).is_constant()); }},
+      {"is_constant",
+       [](State s) { return push(s, to_node(s, 1).output_count() == 1 && to_value(s, 1).is_constant()); }},
       {"constant", [](State s) { return push(s, to_value(s, 1).constant()); }},
       {"is_all", [](State s) { return push(s, to_value(s, 1).is_all(to_number(s, 2, "the value"))); }},
       {"use_count", [](State s) { return push(s, static_cast<Int>(to_value(s, 1).use_count())); }},
@@ -241,7 +250,11 @@ void define_graph(lua_State* lua) {
   define_type(lua, node_type, methods);
   define_type(lua, value_type, methods);
   define_type(lua, replacement_type, {{"with", finish_replace}});
-  define_globals(lua, {{"create", create_node}, {"constant", create_constant}, {"replace", begin_replace}, {"erase", erase_node}, {"per_channel", per_channel}});
+  define_globals(lua, {{"create", create_node},
+                       {"constant", create_constant},
+                       {"replace", begin_replace},
+                       {"erase", erase_node},
+                       {"per_channel", per_channel}});
 }
 
 }  // namespace passlens::lua

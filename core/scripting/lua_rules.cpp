@@ -34,26 +34,31 @@ int define_rule(lua_State* lua) {
   Script& script = Script::of(lua);
   require(script.current_graph == nullptr, "a rule cannot define another");
   Rule rule{.name = intern(to_text(lua, 1, "a rule's name")), .roots = to_roots(lua, 2)};
-  require(std::ranges::count(script.defined.rules, rule.name, &Rule::name) == 0, "two rules are called '{}'", rule.name);
+  require(std::ranges::count(script.defined.rules, rule.name, &Rule::name) == 0, "two rules are called '{}'",
+          rule.name);
   require(lua_isfunction(lua, 3), "rule takes a name, a root op and a function");
   require(lua_isnoneornil(lua, 4) || lua_istable(lua, 4), "a rule's options must be a table");
   lua_settop(lua, 4);
   for (lua_pushnil(lua); lua_istable(lua, 4) && lua_next(lua, 4) != 0; lua_pop(lua, 1)) {
     const std::string option = to_text(lua, -2, "an option's name");
-    require(option == "legal_when" || option == "loss", "a rule has no option '{}'; it has legal_when and loss", option);
+    require(option == "legal_when" || option == "loss", "a rule has no option '{}'; it has legal_when and loss",
+            option);
     if (option == "legal_when") rule.legal_when = intern(to_text(lua, -1, option));
     if (option == "loss") rule.loss = to_number(lua, -1, option);
   }
   require(rule.loss >= 0 && rule.loss < 1, "a rule's loss must be from 0 up to 1");
   lua_pushvalue(lua, 3);
-  rule.apply = [&script, function = luaL_ref(lua, LUA_REGISTRYINDEX)](Node root) { return call_rule(script, function, root); };
+  rule.apply = [&script, function = luaL_ref(lua, LUA_REGISTRYINDEX)](Node root) {
+    return call_rule(script, function, root);
+  };
   script.defined.rules.push_back(std::move(rule));
   return 0;
 }
 
 int make_decline(lua_State* lua) {
   const std::string_view reason = lua_isnoneornil(lua, 1) ? "it gave no reason" : intern(to_text(lua, 1, "the reason"));
-  return push_object(lua, outcome_type, decline(reason, lua_isnoneornil(lua, 2) ? Node() : to_node(lua, 2), Script::of(lua).here()));
+  return push_object(lua, outcome_type,
+                     decline(reason, lua_isnoneornil(lua, 2) ? Node() : to_node(lua, 2), Script::of(lua).here()));
 }
 
 template <UserRules::Place place>
@@ -80,7 +85,8 @@ UserRules load_rules(const std::string& file, std::string_view text) {
                        {"run_after", set_place<Place::after>}});
   script->run(text);
   UserRules loaded = std::move(script->defined);
-  for (Rule& rule : loaded.rules) rule.apply = [script, apply = std::move(rule.apply)](Node root) { return apply(root); };
+  for (Rule& rule : loaded.rules)
+    rule.apply = [script, apply = std::move(rule.apply)](Node root) { return apply(root); };
   return loaded;
 }
 

@@ -15,6 +15,6 @@
 #define PASSLENS_EXPORT extern "C" __attribute__((visibility("default")))
 #endif
 
-#define PASSLENS_PLUGIN(user_rules)                                      \
+#define PASSLENS_PLUGIN(user_rules)                                                  \
   PASSLENS_EXPORT const char* passlens_plugin_version() { return PASSLENS_VERSION; } \
   PASSLENS_EXPORT void passlens_plugin_rules(passlens::UserRules&(user_rules))

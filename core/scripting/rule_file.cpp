@@ -20,7 +20,8 @@ namespace {
 void* find_symbol(const Path& library, const char* name) {
 #ifdef _WIN32
   const HMODULE handle = LoadLibraryW(absolute(library).c_str());
-  if (handle == nullptr) fail("it cannot be loaded: {}", std::system_category().message(static_cast<int>(GetLastError())));
+  if (handle == nullptr)
+    fail("it cannot be loaded: {}", std::system_category().message(static_cast<int>(GetLastError())));
   void* const symbol = reinterpret_cast<void*>(GetProcAddress(handle, name));
 #else
   void* const handle = dlopen(absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -32,8 +33,10 @@ void* find_symbol(const Path& library, const char* name) {
 }
 
 UserRules load_plugin(const Path& library) {
-  const std::string_view version = reinterpret_cast<const char* (*)()>(find_symbol(library, "passlens_plugin_version"))();
-  require(version == PASSLENS_VERSION, "it was built against passlens {}, and this is {}: build it again", version, PASSLENS_VERSION);
+  const std::string_view version =
+      reinterpret_cast<const char* (*)()>(find_symbol(library, "passlens_plugin_version"))();
+  require(version == PASSLENS_VERSION, "it was built against passlens {}, and this is {}: build it again", version,
+          PASSLENS_VERSION);
   UserRules user_rules;
   reinterpret_cast<void (*)(UserRules&)>(find_symbol(library, "passlens_plugin_rules"))(user_rules);
   return user_rules;
@@ -81,11 +84,13 @@ Pipeline with_user_rules(Pipeline pipeline, std::span<const RuleFile> files) {
     if (phase != pipeline.end() && loaded.place != Place::inside) {
       // Rules need types, so nothing goes before the first phase, which infers them.
       const bool goes_after = loaded.place == Place::after || phase == pipeline.begin();
-      phase = std::find_if(phase + (goes_after ? 1 : 0), pipeline.end(), [&](const Phase& other) { return other.name != own_phase; });
+      phase = std::find_if(phase + (goes_after ? 1 : 0), pipeline.end(),
+                           [&](const Phase& other) { return other.name != own_phase; });
       phase = pipeline.insert(phase, {own_phase, Phase::Strategy::restart, {}});
     }
     for (const Rule& rule : loaded.rules) {
-      (phase != pipeline.end() ? *phase : last).passes.push_back({intern(to_string(file.path().filename())), {rule}, Pass::Switch::each_rule});
+      (phase != pipeline.end() ? *phase : last)
+          .passes.push_back({intern(to_string(file.path().filename())), {rule}, Pass::Switch::each_rule});
     }
   }
   if (!last.passes.empty()) pipeline.push_back(std::move(last));

@@ -96,8 +96,11 @@ int print_line(lua_State* lua) {
 Sandbox::Sandbox(std::string file) : file_(std::move(file)), lua_(lua_newstate(allocate, this)) {
   if (lua_ == nullptr) throw std::bad_alloc();
   *static_cast<Sandbox**>(lua_getextraspace(lua_)) = this;
-  for (const luaL_Reg& library : {luaL_Reg{LUA_GNAME, luaopen_base}, {LUA_TABLIBNAME, luaopen_table}, {LUA_STRLIBNAME, luaopen_string},
-                                  {LUA_MATHLIBNAME, luaopen_math}, {LUA_UTF8LIBNAME, luaopen_utf8}}) {
+  for (const luaL_Reg& library : {luaL_Reg{LUA_GNAME, luaopen_base},
+                                  {LUA_TABLIBNAME, luaopen_table},
+                                  {LUA_STRLIBNAME, luaopen_string},
+                                  {LUA_MATHLIBNAME, luaopen_math},
+                                  {LUA_UTF8LIBNAME, luaopen_utf8}}) {
     luaL_requiref(lua_, library.name, library.func, 1);
   }
   lua_register(lua_, "print", print_line);
@@ -110,7 +113,8 @@ Sandbox::~Sandbox() { lua_close(lua_); }
 
 void* Sandbox::allocate(void* self, void* block, std::size_t old_size, std::size_t new_size) {
   Sandbox& sandbox = *static_cast<Sandbox*>(self);
-  const std::int64_t growth = static_cast<std::int64_t>(new_size) - static_cast<std::int64_t>(block != nullptr ? old_size : 0);
+  const std::int64_t growth =
+      static_cast<std::int64_t>(new_size) - static_cast<std::int64_t>(block != nullptr ? old_size : 0);
   // Refusing makes Lua jump, which must not happen across C++ frames.
   if (growth > 0 && growth > most_memory - sandbox.memory_ && !sandbox.is_in_cpp_) return nullptr;
   sandbox.memory_ += growth;
@@ -163,7 +167,8 @@ int Sandbox::note_line(lua_State* lua) {
 }
 
 void Sandbox::load(const char* chunk_name, std::string_view text) {
-  if (luaL_loadbufferx(lua_, text.data(), text.size(), chunk_name, "t") != LUA_OK) throw Error(located(lua_tostring(lua_, -1), 0));
+  if (luaL_loadbufferx(lua_, text.data(), text.size(), chunk_name, "t") != LUA_OK)
+    throw Error(located(lua_tostring(lua_, -1), 0));
 }
 
 void Sandbox::run(std::string_view text) {
@@ -187,7 +192,9 @@ void Sandbox::call(int arguments) {
   is_in_cpp_ = true;
   lua_remove(lua_, handler);
   if (status == LUA_OK) return;
-  const char* message = status == LUA_ERRMEM ? memory_spent : lua_isstring(lua_, -1) != 0 ? lua_tostring(lua_, -1) : "it raised an error that is not text";
+  const char* message = status == LUA_ERRMEM          ? memory_spent
+                        : lua_isstring(lua_, -1) != 0 ? lua_tostring(lua_, -1)
+                                                      : "it raised an error that is not text";
   throw Error(located(message, last_line_));
 }
 

@@ -94,7 +94,8 @@ int push(lua_State* lua, const Attribute& attribute) {
 }
 
 std::string type_name(lua_State* lua, int index) {
-  if (lua_type(lua, index) != LUA_TUSERDATA || luaL_getmetafield(lua, index, "__name") == LUA_TNIL) return luaL_typename(lua, index);
+  if (lua_type(lua, index) != LUA_TUSERDATA || luaL_getmetafield(lua, index, "__name") == LUA_TNIL)
+    return luaL_typename(lua, index);
   std::string name = lua_tostring(lua, -1);
   lua_pop(lua, 1);
   return name;
@@ -148,7 +149,8 @@ Attribute to_attribute(lua_State* lua, int index, const Op& op, std::string_view
   if (spec == nullptr) {
     std::vector<std::string_view> names;
     for (const AttributeSpec& other : op.attributes) names.push_back(other.name);
-    fail("{} has no attribute '{}'; it has {}", op.name, name, names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
+    fail("{} has no attribute '{}'; it has {}", op.name, name,
+         names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
   }
   return std::visit(
       [&]<class T>(const T&) -> Attribute {

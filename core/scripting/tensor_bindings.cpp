@@ -38,7 +38,9 @@ int push_computed(lua_State* lua, const Term& term) {
 int push_element(lua_State* lua, const Tensor& tensor, Int index) {
   const double value = tensor.at(index);
   if (is_float(tensor.dtype())) return push(lua, value);
-  return tensor.dtype() == DType::boolean ? push(lua, value != 0) : push(lua, tensor.dtype() == DType::i64 ? tensor.values<Int>()[index] : convert<Int>(value));
+  return tensor.dtype() == DType::boolean
+             ? push(lua, value != 0)
+             : push(lua, tensor.dtype() == DType::i64 ? tensor.values<Int>()[index] : convert<Int>(value));
 }
 
 template <k::Binary op>
@@ -49,11 +51,14 @@ int binary(lua_State* lua) {
 }
 
 template <k::Unary op>
-int unary(lua_State* lua) { return push_computed(lua, k::unary(op, self(lua))); }
+int unary(lua_State* lua) {
+  return push_computed(lua, k::unary(op, self(lua)));
+}
 
 int element(lua_State* lua) {
   const Int position = to_integer(lua, 2, "a position");
-  require(position >= 1 && position <= self(lua).size(), "the position {} is outside 1 to {}", position, self(lua).size());
+  require(position >= 1 && position <= self(lua).size(), "the position {} is outside 1 to {}", position,
+          self(lua).size());
   return push_element(lua, self(lua), position - 1);
 }
 
@@ -62,7 +67,9 @@ int values(lua_State* lua) {
   return push_list(lua, tensor.size(), [&](std::size_t i) { push_element(lua, tensor, static_cast<Int>(i)); });
 }
 
-int sum(lua_State* lua) { return push_computed(lua, k::reduce(k::Reduction::sum, self(lua), to_ints(lua, 2, "the axes"), false)); }
+int sum(lua_State* lua) {
+  return push_computed(lua, k::reduce(k::Reduction::sum, self(lua), to_ints(lua, 2, "the axes"), false));
+}
 
 Statistics scan(lua_State* lua) {
   Script::of(lua).charge_work(self(lua).size() / 2);
@@ -76,7 +83,9 @@ int release(lua_State* lua) {
   return 0;
 }
 
-DType optional_dtype(lua_State* lua, int index) { return lua_isnoneornil(lua, index) ? DType::f32 : to_dtype(lua, index); }
+DType optional_dtype(lua_State* lua, int index) {
+  return lua_isnoneornil(lua, index) ? DType::f32 : to_dtype(lua, index);
+}
 
 int make_tensor(lua_State* lua) {
   const DType dtype = optional_dtype(lua, 3);
@@ -95,10 +104,13 @@ int compute(lua_State* lua) {
   const Op& op = op_named(to_text(lua, 1, "the op"));
   NodeData node{.op = &op, .name = {}, .attributes = op.with_defaults(to_attributes(lua, 3, op))};
   Terms operands;
-  for_each_item(lua, 2, "the operands", [&] { operands.emplace_back(to_tensor(lua, -1, operands.empty() ? DType::f32 : operands[0].dtype())); });
+  for_each_item(lua, 2, "the operands", [&] {
+    operands.emplace_back(to_tensor(lua, -1, operands.empty() ? DType::f32 : operands[0].dtype()));
+  });
   node.operands.assign(operands.size(), {0});
   const Terms results = concerning(op.name, [&] { return apply_op(node, operands); });
-  require(!results.empty() && lua_checkstack(lua, static_cast<int>(results.size())) != 0, "{} has no results to compute", op.name);
+  require(!results.empty() && lua_checkstack(lua, static_cast<int>(results.size())) != 0,
+          "{} has no results to compute", op.name);
   for (const Term& result : results) push_computed(lua, result);
   return static_cast<int>(results.size());
 }
@@ -123,39 +135,45 @@ Tensor to_tensor(lua_State* lua, int index, DType dtype) {
 
 void define_tensors(lua_State* lua) {
   using State = lua_State*;
-  define_type(lua, tensor_type,
-              {
-                  {"shape", [](State s) { return push(s, self(s).dims()); }},
-                  {"rank", [](State s) { return push(s, self(s).rank()); }},
-                  {"size", [](State s) { return push(s, self(s).size()); }},
-                  {"dtype", [](State s) { return push(s, to_string(self(s).dtype())); }},
-                  {"at", element},
-                  {"values", values},
-                  {"is_all", [](State s) { return push(s, self(s).is_all(to_number(s, 2, "the value"))); }},
-                  {"min", [](State s) { return push(s, scan(s).min); }},
-                  {"max", [](State s) { return push(s, scan(s).max); }},
-                  {"reshape", [](State s) { return push_computed(s, k::reshape(self(s), Tensor::indices(to_ints(s, 2, "the shape")))); }},
-                  {"transpose", [](State s) { return push_computed(s, k::transpose(self(s), to_ints(s, 2, "the permutation"))); }},
-                  {"broadcast_to", [](State s) { return push_computed(s, k::broadcast_to(self(s), to_ints(s, 2, "the shape"))); }},
-                  {"cast", [](State s) { return push_computed(s, k::cast(self(s), to_dtype(s, 2))); }},
-                  {"sum", sum},
-                  {"abs", unary<k::Unary::abs>},
-                  {"sqrt", unary<k::Unary::sqrt>},
-                  {"rsqrt", unary<k::Unary::rsqrt>},
-                  {"__unm", unary<k::Unary::neg>},
-                  {"__add", binary<k::Binary::add>},
-                  {"__sub", binary<k::Binary::sub>},
-                  {"__mul", binary<k::Binary::mul>},
-                  {"__div", binary<k::Binary::div>},
-                  {"__pow", binary<k::Binary::pow>},
-                  {"__len", [](State s) { return push(s, self(s).size()); }},
-                  {"__eq", [](State s) { return push(s, find_tensor(s, 2) != nullptr && self(s) == *find_tensor(s, 2)); }},
-                  {"__tostring", [](State s) { return push(s, std::string_view(fmt::format("{} {}", self(s).type(), to_string(self(s))))); }},
-                  {"__gc", release},
-              });
-  define_globals(lua, {{"tensor", make_tensor},
-                       {"indices", [](State s) { return push_computed(s, Tensor::indices(to_ints(s, 1, "the indices"))); }},
-                       {"compute", compute}});
+  define_type(
+      lua, tensor_type,
+      {
+          {"shape", [](State s) { return push(s, self(s).dims()); }},
+          {"rank", [](State s) { return push(s, self(s).rank()); }},
+          {"size", [](State s) { return push(s, self(s).size()); }},
+          {"dtype", [](State s) { return push(s, to_string(self(s).dtype())); }},
+          {"at", element},
+          {"values", values},
+          {"is_all", [](State s) { return push(s, self(s).is_all(to_number(s, 2, "the value"))); }},
+          {"min", [](State s) { return push(s, scan(s).min); }},
+          {"max", [](State s) { return push(s, scan(s).max); }},
+          {"reshape",
+           [](State s) { return push_computed(s, k::reshape(self(s), Tensor::indices(to_ints(s, 2, "the shape")))); }},
+          {"transpose",
+           [](State s) { return push_computed(s, k::transpose(self(s), to_ints(s, 2, "the permutation"))); }},
+          {"broadcast_to",
+           [](State s) { return push_computed(s, k::broadcast_to(self(s), to_ints(s, 2, "the shape"))); }},
+          {"cast", [](State s) { return push_computed(s, k::cast(self(s), to_dtype(s, 2))); }},
+          {"sum", sum},
+          {"abs", unary<k::Unary::abs>},
+          {"sqrt", unary<k::Unary::sqrt>},
+          {"rsqrt", unary<k::Unary::rsqrt>},
+          {"__unm", unary<k::Unary::neg>},
+          {"__add", binary<k::Binary::add>},
+          {"__sub", binary<k::Binary::sub>},
+          {"__mul", binary<k::Binary::mul>},
+          {"__div", binary<k::Binary::div>},
+          {"__pow", binary<k::Binary::pow>},
+          {"__len", [](State s) { return push(s, self(s).size()); }},
+          {"__eq", [](State s) { return push(s, find_tensor(s, 2) != nullptr && self(s) == *find_tensor(s, 2)); }},
+          {"__tostring",
+           [](State s) { return push(s, std::string_view(fmt::format("{} {}", self(s).type(), to_string(self(s))))); }},
+          {"__gc", release},
+      });
+  define_globals(lua,
+                 {{"tensor", make_tensor},
+                  {"indices", [](State s) { return push_computed(s, Tensor::indices(to_ints(s, 1, "the indices"))); }},
+                  {"compute", compute}});
 }
 
 }  // namespace passlens::lua

@@ -31,10 +31,15 @@ std::optional<NamedTensors> at_another_size(const Snapshot& graph, const NamedTe
 class Checker {
  public:
   Checker(const std::shared_ptr<const History>& history, const NamedTensors& inputs, const CheckOptions& options)
-      : history_(history), options_(options), before_(history), after_(history),
-        reached_memo_(options.memory_budget), injected_memo_(options.memory_budget / 32) {
+      : history_(history),
+        options_(options),
+        before_(history),
+        after_(history),
+        reached_memo_(options.memory_budget),
+        injected_memo_(options.memory_budget / 32) {
     worlds_.emplace_back(history->initial(), inputs);
-    if (const auto resized = at_another_size(history->initial(), inputs)) worlds_.emplace_back(history->initial(), *resized);
+    if (const auto resized = at_another_size(history->initial(), inputs))
+      worlds_.emplace_back(history->initial(), *resized);
   }
 
   Report run(const Ending& ending) {
@@ -82,10 +87,12 @@ class Checker {
       }
     }
     report_.steps.push_back(judgement.verdict);
-    if (judgement.verdict.verdict == Verdict::unchecked) note_unchecked(fmt::format("step {}: {}", number, judgement.verdict.why));
+    if (judgement.verdict.verdict == Verdict::unchecked)
+      note_unchecked(fmt::format("step {}: {}", number, judgement.verdict.why));
     if (judgement.finding && report_.findings.size() < most_findings) {
       judgement.finding->step = number;
-      judgement.finding->changes_outputs = outputs_change(before_.graph(), after_.graph(), worlds_.front(), reached_memo_, options_.stop);
+      judgement.finding->changes_outputs =
+          outputs_change(before_.graph(), after_.graph(), worlds_.front(), reached_memo_, options_.stop);
       report_.findings.push_back(std::move(*judgement.finding));
     }
     for (World& world : worlds_) world.advance(after_.graph(), step, number, region);
@@ -125,7 +132,8 @@ class Checker {
 
 }  // namespace
 
-Report check(const std::shared_ptr<const History>& history, const Ending& ending, const NamedTensors& inputs, const CheckOptions& options) {
+Report check(const std::shared_ptr<const History>& history, const Ending& ending, const NamedTensors& inputs,
+             const CheckOptions& options) {
   return Checker(history, inputs, options).run(ending);
 }
 

@@ -15,6 +15,7 @@ struct CheckOptions {
 };
 
 /// Judges every step of a finished history by its numbers, and then the whole pipeline from end to end.
-Report check(const std::shared_ptr<const History>& history, const Ending& ending, const NamedTensors& inputs, const CheckOptions& options = {});
+Report check(const std::shared_ptr<const History>& history, const Ending& ending, const NamedTensors& inputs,
+             const CheckOptions& options = {});
 
 }  // namespace passlens::triage

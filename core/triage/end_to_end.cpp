@@ -17,14 +17,17 @@ bool can_flip(const Snapshot& graph, const NodeData& node) {
 }
 
 Terms output_terms(const Snapshot& graph, const World& world) {
-  Interpreter interpreter(graph, [&](ValueId value) { return graph[value.node].is(Category::input) ? world.input(graph[value.node].index()) : Term(); });
+  Interpreter interpreter(graph, [&](ValueId value) {
+    return graph[value.node].is(Category::input) ? world.input(graph[value.node].index()) : Term();
+  });
   Terms terms;
   for (const NodeId id : graph.outputs()) terms.push_back(interpreter.term(graph[id].operands[0]));
   return terms;
 }
 
 /// An op that can flip is judged on its float operands, and then goes on with the original's result.
-std::optional<Finding> drift_at(const Cursor& cursor, const World& world, Memo& memo, double loss, const std::stop_token& stop) {
+std::optional<Finding> drift_at(const Cursor& cursor, const World& world, Memo& memo, double loss,
+                                const std::stop_token& stop) {
   const Snapshot& graph = cursor.graph();
   const auto original = [&](ValueId value) {
     const World::Known& known = world.at(value, cursor.position());
@@ -35,7 +38,8 @@ std::optional<Finding> drift_at(const Cursor& cursor, const World& world, Memo& 
   std::vector<ValueId> checkpoints;
   for (const NodeId id : graph.post_order(graph.outputs())) {
     if (!graph[id].is(Category::output) && !can_flip(graph, graph[id])) continue;
-    std::ranges::copy_if(graph[id].operands, std::back_inserter(checkpoints), [](ValueId operand) { return static_cast<bool>(operand); });
+    std::ranges::copy_if(graph[id].operands, std::back_inserter(checkpoints),
+                         [](ValueId operand) { return static_cast<bool>(operand); });
   }
   Sides sides{.sources = world.inputs()};
   std::ranges::transform(checkpoints, std::back_inserter(sides.before), original);
@@ -53,7 +57,8 @@ std::optional<Finding> drift_at(const Cursor& cursor, const World& world, Memo& 
 
 }  // namespace
 
-std::optional<Finding> find_drift(const std::shared_ptr<const History>& history, int last, const World& world, Memo& memo, const std::stop_token& stop) {
+std::optional<Finding> find_drift(const std::shared_ptr<const History>& history, int last, const World& world,
+                                  Memo& memo, const std::stop_token& stop) {
   double loss = 0;
   for (int number = 1; number <= last; ++number) loss += history->step(number).loss;
   Cursor cursor(history, last);
@@ -75,7 +80,8 @@ std::optional<Finding> find_drift(const std::shared_ptr<const History>& history,
   return finding;
 }
 
-std::optional<bool> outputs_change(const Snapshot& before, const Snapshot& after, const World& world, Memo& memo, const std::stop_token& stop) {
+std::optional<bool> outputs_change(const Snapshot& before, const Snapshot& after, const World& world, Memo& memo,
+                                   const std::stop_token& stop) {
   constexpr int few_trials = 2;
   Sides sides{.sources = world.inputs()};
   try {

@@ -25,8 +25,10 @@ Tensor compute_injected(const Job& job, const InputSet& set, const Int& seed) {
   Random random(hash_of(set, seed).low);
   return dispatch_any(job.result.dtype, [&]<class T>(T) {
     return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
-      for (T& element : out.first(std::min(period, out.size()))) element = convert<T>(draw(set, random, std::is_integral_v<T>));
-      for (std::size_t at = period; at < out.size(); at += period) std::copy_n(out.begin(), std::min(period, out.size() - at), &out[at]);
+      for (T& element : out.first(std::min(period, out.size())))
+        element = convert<T>(draw(set, random, std::is_integral_v<T>));
+      for (std::size_t at = period; at < out.size(); at += period)
+        std::copy_n(out.begin(), std::min(period, out.size() - at), &out[at]);
     });
   });
 }
@@ -34,7 +36,8 @@ Tensor compute_injected(const Job& job, const InputSet& set, const Int& seed) {
 }  // namespace
 
 std::string_view to_string(InputSet set) {
-  return std::to_array<std::string_view>({"signed", "all negative", "large (×100)", "small (×0.001)"}).at(static_cast<std::size_t>(set));
+  return std::to_array<std::string_view>({"signed", "all negative", "large (×100)", "small (×0.001)"})
+      .at(static_cast<std::size_t>(set));
 }
 
 Term injected(const Type& type, InputSet set, Int seed) { return derive(type, {}, compute_injected, set, seed); }

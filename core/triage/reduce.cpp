@@ -63,7 +63,8 @@ class Reducer {
     const std::vector<NodeId> ops = best_.ops();
     for (int radius = 1;; radius *= 2) {
       std::set<NodeId> kept;
-      std::ranges::copy_if(ops, std::inserter(kept, kept.end()), [&](NodeId id) { return suspects.contains(id) && !best_.graph[id].results.empty(); });
+      std::ranges::copy_if(ops, std::inserter(kept, kept.end()),
+                           [&](NodeId id) { return suspects.contains(id) && !best_.graph[id].results.empty(); });
       if (accept([&] { return cut(best_, kept, memo_); })) return;
       const std::size_t count = suspects.size();
       for (int i = 0; i < radius; ++i) add_neighbours(best_.graph, suspects);
@@ -89,7 +90,9 @@ class Reducer {
 
   bool drop_outputs() {
     const std::vector<NodeId> outputs = best_.graph.outputs();
-    return outputs.size() > 1 && std::ranges::any_of(outputs, [&](NodeId id) { return accept([&] { return without_output(best_, id, memo_); }); });
+    return outputs.size() > 1 && std::ranges::any_of(outputs, [&](NodeId id) {
+             return accept([&] { return without_output(best_, id, memo_); });
+           });
   }
 
   bool bypass_nodes() {
@@ -134,8 +137,10 @@ class Reducer {
 
 }  // namespace
 
-Specimen reduce(const History& history, const NamedTensors& inputs, const Finding& finding, const Reproduce& reproduce) {
-  return Reducer({with_types(history.initial()), inputs}, reproduce).run(ancestors_of(history, history.step(finding.step)));
+Specimen reduce(const History& history, const NamedTensors& inputs, const Finding& finding,
+                const Reproduce& reproduce) {
+  return Reducer({with_types(history.initial()), inputs}, reproduce)
+      .run(ancestors_of(history, history.step(finding.step)));
 }
 
 }  // namespace passlens::triage

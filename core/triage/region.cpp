@@ -7,7 +7,8 @@ namespace {
 const NodeData* former_output(const Snapshot& before, const Step& step, const NodeData& output) {
   if (before.contains(output.id)) return &before[output.id];
   const auto gave_its_index = [&](const Change& change) {
-    return change.before && change.before->is(Category::output) && change.before->region == output.region && change.before->index() == output.index();
+    return change.before && change.before->is(Category::output) && change.before->region == output.region &&
+           change.before->index() == output.index();
   };
   const auto found = std::ranges::find_if(step.changes, gave_its_index);
   return found != step.changes.end() ? found->before.get() : nullptr;
@@ -52,7 +53,8 @@ Region region_of(const Snapshot& before, const Snapshot& after, const Step& step
       if (pair.before != pair.after || affected.contains(pair.after.node)) pairs.insert(pair);
     }
   }
-  std::erase_if(region.inside, [&](NodeId id) { return (after.contains(id) ? after[id] : before[id]).is(Category::input); });
+  std::erase_if(region.inside,
+                [&](NodeId id) { return (after.contains(id) ? after[id] : before[id]).is(Category::input); });
   region.pairs.assign(pairs.begin(), pairs.end());
   return region;
 }

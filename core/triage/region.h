@@ -25,7 +25,8 @@ struct Region {
 /// How far downstream of its edits a step is judged.
 enum class Reach : std::uint8_t {
   edits,  ///< Right at them.
-  reads,  ///< Past the nodes that the rule looked at too, since it may have moved a factor from one side of them to the other.
+  reads,  ///< Past the nodes that the rule looked at too, since it may have moved a factor from one side of them to the
+          ///< other.
 };
 
 Region region_of(const Snapshot& before, const Snapshot& after, const Step& step, Reach reach);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -19,6 +20,9 @@ struct StepVerdict {
 struct Finding {
   /// Recordings store these numbers.
   enum class Kind : std::uint8_t { differs = 0, drift = 1, invalid = 2, cycle = 3, budget_spent = 4 };
+
+  /// The message, and then a sentence each on the inputs and on the outputs.
+  std::vector<std::string> explanation() const;
 
   Kind kind = Kind::differs;
   int step = 0;
@@ -43,6 +47,9 @@ struct Report {
 
   /// "agrees", "differs", "invalid", "cycle" or "unchecked".
   std::string_view verdict() const;
+  std::map<Verdict, int> counts() const;
+  /// The verdict and the counts, as a sentence.
+  std::string summary(int step_count) const;
 };
 
 std::string_view to_string(Verdict verdict);

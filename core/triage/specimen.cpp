@@ -38,12 +38,15 @@ class Cutter {
     for (const NodeId id : whole_.post_order()) {
       if (!kept.contains(id)) continue;
       NodeData node = whole_[id];
-      for (ValueId& operand : node.operands) operand = kept.contains(operand.node) ? ValueId{new_ids_.at(operand.node), operand.result} : stand_in(operand);
+      for (ValueId& operand : node.operands)
+        operand = kept.contains(operand.node) ? ValueId{new_ids_.at(operand.node), operand.result} : stand_in(operand);
       new_ids_[id] = part_.graph.append(std::move(node));
     }
     for (const auto& [old_id, new_id] : new_ids_) {
       for (std::uint32_t result = 0; result < whole_[old_id].results.size(); ++result) {
-        const auto leaves = [&, value = ValueId{old_id, result}](Use use) { return whole_.operand(use) == value && is_output_use(use); };
+        const auto leaves = [&, value = ValueId{old_id, result}](Use use) {
+          return whole_.operand(use) == value && is_output_use(use);
+        };
         if (std::ranges::any_of(whole_.uses(old_id), leaves)) add_output({new_id, result});
       }
     }
@@ -58,7 +61,10 @@ class Cutter {
     const World::Known& known = world_.at(value);
     require(known.term.is_known(), "{}", known.obstacle);
     const Tensor tensor = memo_.compute(known.term);
-    NodeData node{.op = &constant_op(), .name = value_name(whole_[value.node], value.result), .attributes = {{"value", tensor}}, .results = {tensor.type()}};
+    NodeData node{.op = &constant_op(),
+                  .name = value_name(whole_[value.node], value.result),
+                  .attributes = {{"value", tensor}},
+                  .results = {tensor.type()}};
     std::ranges::replace(node.name, ':', '_');
     if (known.varies) {
       node.op = whole_[whole_.inputs().front()].op;
@@ -73,8 +79,10 @@ class Cutter {
   void add_output(ValueId value) {
     const NodeData& producer = part_.graph[value.node];
     const bool is_last = part_.graph.uses(value.node).empty() && producer.results.size() == 1;
-    part_.graph.append({.op = whole_[whole_.outputs().front()].op, .name = is_last ? producer.name : fmt::format("{}/output_{}", producer.name, value.result),
-                        .operands = {value}, .attributes = {{"index", outputs_++}}});
+    part_.graph.append({.op = whole_[whole_.outputs().front()].op,
+                        .name = is_last ? producer.name : fmt::format("{}/output_{}", producer.name, value.result),
+                        .operands = {value},
+                        .attributes = {{"index", outputs_++}}});
   }
 
   const Snapshot& whole_;
@@ -108,7 +116,8 @@ Ints Specimen::sizes() const {
   for (const auto& [name, tensor] : inputs) found.insert(tensor.dims().begin(), tensor.dims().end());
   for (const NodeId id : graph.ids()) {
     const NodeData& node = graph[id];
-    if (node.is(Category::constant) && is_float(node.tensor().dtype())) found.insert(node.tensor().dims().begin(), node.tensor().dims().end());
+    if (node.is(Category::constant) && is_float(node.tensor().dtype()))
+      found.insert(node.tensor().dims().begin(), node.tensor().dims().end());
   }
   return {found.begin(), found.lower_bound(1)};
 }

@@ -33,7 +33,9 @@ class Trial {
     }
   }
 
-  bool needs_no_arithmetic() const { return failure_.empty() && std::ranges::equal(sides_.before, sides_.after, {}, &Term::key, &Term::key); }
+  bool needs_no_arithmetic() const {
+    return failure_.empty() && std::ranges::equal(sides_.before, sides_.after, {}, &Term::key, &Term::key);
+  }
 
   Int varying_elements() const {
     Int count = 0;
@@ -45,7 +47,10 @@ class Trial {
     Memo& memo = set_ ? check_.injected_memo : check_.reached_memo;
     if (failure_.empty()) return compare(sides_, memo, check_.step.loss, most_noise_trials, check_.stop);
     const std::size_t pair = sides_.after.size();
-    return {Comparison::Result::differs, Mismatch{.pair = pair, .before = memo.compute(sides_.before[pair], check_.stop), .after = {}, .failure = failure_}};
+    return {
+        Comparison::Result::differs,
+        Mismatch{
+            .pair = pair, .before = memo.compute(sides_.before[pair], check_.stop), .after = {}, .failure = failure_}};
   }
 
  private:
@@ -53,7 +58,9 @@ class Trial {
     if (region_.inside.contains(value.node)) return {};
     const NodeData& node = graph[value.node];
     const bool is_new_input = node.is(Category::input) && !check_.before.contains(node.id);
-    const World::Known known = is_new_input ? World::Known{check_.world.input(node.index()), true, "an input has no tensor"} : check_.world.at(value);
+    const World::Known known = is_new_input
+                                   ? World::Known{check_.world.input(node.index()), true, "an input has no tensor"}
+                                   : check_.world.at(value);
     has_met_obstacle_ |= !known.term;
     require(static_cast<bool>(known.term), "{}", known.obstacle);
     if (!known.varies || !known.term.is_known()) return known.term;
@@ -70,7 +77,8 @@ class Trial {
   bool may_inject(const Snapshot& graph, ValueId value, DType dtype) const {
     const auto reads_it_as_data = [&](Use use) {
       const Op& op = *graph[use.user].op;
-      return !region_.inside.contains(use.user) || graph.operand(use) != value || op.is_elementwise || use.slot == op.dtype_operand;
+      return !region_.inside.contains(use.user) || graph.operand(use) != value || op.is_elementwise ||
+             use.slot == op.dtype_operand;
     };
     return is_float(dtype) || (is_integer(dtype) && std::ranges::all_of(graph.uses(value.node), reads_it_as_data));
   }
@@ -95,7 +103,8 @@ Judgement StepCheck::judge(const Region& region) const {
     best = std::max(best, comparison.result);
     if (!comparison.mismatch) return;
     const ValuePair& pair = region.pairs[comparison.mismatch->pair];
-    finding = finding_from(*comparison.mismatch, pair, value_name(before[pair.before.node], pair.before.result), std::string(set), is_injected);
+    finding = finding_from(*comparison.mismatch, pair, value_name(before[pair.before.node], pair.before.result),
+                           std::string(set), is_injected);
   };
 
   Trial reached(*this, region, std::nullopt, 0);
@@ -125,19 +134,29 @@ Judgement StepCheck::judge(const Region& region) const {
   return {{best == Result::identical ? Verdict::identical : Verdict::within_rounding}};
 }
 
-Finding finding_from(const Mismatch& mismatch, const ValuePair& value, std::string name, std::string input_set, bool is_injected) {
+Finding finding_from(const Mismatch& mismatch, const ValuePair& value, std::string name, std::string input_set,
+                     bool is_injected) {
   std::string what;
   if (!mismatch.after) {
     what = fmt::format("can no longer be computed: {}", mismatch.failure);
   } else if (mismatch.element < 0) {
     what = fmt::format("was {} and is now {}", mismatch.before.type(), mismatch.after.type());
   } else {
-    what = fmt::format("was {} and is now {} at {}; {}", element_text(mismatch.before, mismatch.element),
-                       element_text(mismatch.after, mismatch.element), unravel(mismatch.element, mismatch.before.dims()),
-                       is_float(mismatch.before.dtype()) ? fmt::format("rounding explains at most {:.2g}", mismatch.bound) : "it must be exact");
+    what =
+        fmt::format("was {} and is now {} at {}; {}", element_text(mismatch.before, mismatch.element),
+                    element_text(mismatch.after, mismatch.element), unravel(mismatch.element, mismatch.before.dims()),
+                    is_float(mismatch.before.dtype()) ? fmt::format("rounding explains at most {:.2g}", mismatch.bound)
+                                                      : "it must be exact");
   }
-  return {.message = fmt::format("'{}' {}", name, what), .value = value, .value_name = std::move(name), .input_set = std::move(input_set),
-          .is_injected = is_injected, .before = mismatch.before, .after = mismatch.after, .element = mismatch.element, .bound = mismatch.bound};
+  return {.message = fmt::format("'{}' {}", name, what),
+          .value = value,
+          .value_name = std::move(name),
+          .input_set = std::move(input_set),
+          .is_injected = is_injected,
+          .before = mismatch.before,
+          .after = mismatch.after,
+          .element = mismatch.element,
+          .bound = mismatch.bound};
 }
 
 }  // namespace passlens::triage

@@ -25,6 +25,7 @@ struct StepCheck {
 };
 
 /// The part of a finding that a mismatch of `value` tells.
-Finding finding_from(const Mismatch& mismatch, const ValuePair& value, std::string name, std::string input_set, bool is_injected);
+Finding finding_from(const Mismatch& mismatch, const ValuePair& value, std::string name, std::string input_set,
+                     bool is_injected);
 
 }  // namespace passlens::triage

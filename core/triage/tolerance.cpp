@@ -30,7 +30,8 @@ auto with_elements(const Tensor& a, const Tensor& b, const Visit& visit) {
 /// shows cancellation wherever it happens, and leaves alone constants such as an exponent.
 class Shaking : public Evaluation {
  public:
-  Shaking(const Terms& sources, Memo& memo, std::uint64_t seed, const std::stop_token& stop) : Evaluation(stop), random_(seed) {
+  Shaking(const Terms& sources, Memo& memo, std::uint64_t seed, const std::stop_token& stop)
+      : Evaluation(stop), random_(seed) {
     const std::vector<Tensor> tensors = memo.compute(sources, stop);
     for (std::size_t i = 0; i < sources.size(); ++i) {
       shaken_sources_.emplace(sources[i].key(), shake(tensors[i]));
@@ -45,7 +46,8 @@ class Shaking : public Evaluation {
   }
 
   Tensor finish(const Term& term, const Terms& operands, Tensor result) override {
-    if (std::ranges::none_of(operands, [&](const Term& operand) { return varying_.contains(operand.key()); })) return result;
+    if (std::ranges::none_of(operands, [&](const Term& operand) { return varying_.contains(operand.key()); }))
+      return result;
     varying_.insert(term.key());
     return shake(result);
   }
@@ -59,10 +61,7 @@ class Shaking : public Evaluation {
         std::uint64_t bits = 0;
         for (std::size_t i = 0; i < out.size(); ++i, bits >>= 8U) {
           if (i % 8 == 0) bits = random_.bits();
-          // A whole number is most likely exact: a bound, a level, a count.
-          const auto x = convert<double>(in[i]);
-          const bool is_exact = std::abs(x) < 1024 && x == static_cast<int>(x);
-          out[i] = is_exact ? in[i] : convert<T>(x * (1 + (unit * (static_cast<double>(bits & 0xFFU) - 127.5))));
+          out[i] = convert<T>(convert<double>(in[i]) * (1 + (unit * (static_cast<double>(bits & 0xFFU) - 127.5))));
         }
       });
     });
@@ -77,8 +76,11 @@ class Shaking : public Evaluation {
 class Judge {
  public:
   Judge(Tensor before, Tensor after, double loss)
-      : before_(std::move(before)), after_(std::move(after)), channels_(before_.rank() == 0 ? 1 : before_.dims().back()),
-        bounds_(channels_), noise_(channels_) {
+      : before_(std::move(before)),
+        after_(std::move(after)),
+        channels_(before_.rank() == 0 ? 1 : before_.dims().back()),
+        bounds_(channels_),
+        noise_(channels_) {
     if (!is_float(before_.dtype())) return;
     with_elements(before_, before_, [&]<class T>(std::span<const T> was, std::span<const T>) {
       std::vector<T> largest(channels_, -1);
@@ -91,7 +93,8 @@ class Judge {
       const double ulp = ulp_of(before_.dtype());
       has_finite_ = overall >= 0;
       for (std::size_t c = 0; c < channels_; ++c) {
-        bounds_[c] = (ulps_allowed * ulp * std::max<T>(largest[c], 0)) + ((ulp + loss) * std::max(overall, 0.0)) + std::numeric_limits<T>::min();
+        bounds_[c] = (ulps_allowed * ulp * std::max<T>(largest[c], 0)) + ((ulp + loss) * std::max(overall, 0.0)) +
+                     std::numeric_limits<T>::min();
       }
     });
   }
@@ -151,7 +154,8 @@ class Judge {
       int beyond = 0;  // Counted first, because this loop vectorises and nearly every row is fine.
       for (std::size_t c = 0; c < channels_; ++c) beyond += std::abs(is[row + c] - was[row + c]) <= bounds[c] ? 0 : 1;
       for (std::size_t i = row; beyond > 0 && i < row + channels_; ++i) {
-        if (std::isfinite(was[i])) consider(i, std::isfinite(is[i]) ? std::abs(double{is[i]} - was[i]) : HUGE_VAL, bounds[i - row]);
+        if (std::isfinite(was[i]))
+          consider(i, std::isfinite(is[i]) ? std::abs(double{is[i]} - was[i]) : HUGE_VAL, bounds[i - row]);
       }
     }
   }
@@ -185,7 +189,8 @@ Comparison compare(const Sides& sides, Memo& memo, double loss, int most_trials,
   Comparison comparison{identical};
   bool is_any_blind = false;
   for (std::size_t pair = 0; pair < before.size(); ++pair) {
-    if (before[pair].type() != after[pair].type()) return differing({.before = before[pair], .after = after[pair]}, pair);
+    if (before[pair].type() != after[pair].type())
+      return differing({.before = before[pair], .after = after[pair]}, pair);
     if (before[pair].size() == 0) continue;
     Judge judge(before[pair], after[pair], loss);
     is_any_blind |= !judge.has_finite();

@@ -10,7 +10,7 @@ namespace passlens::triage {
 struct Mismatch {
   std::size_t pair = 0;
   Tensor before;
-  Tensor after;  ///< None if it could not be computed.
+  Tensor after;      ///< None if it could not be computed.
   Int element = -1;  ///< None if the types differ.
   double bound = 0;
   std::string failure = {};

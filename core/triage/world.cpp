@@ -33,7 +33,8 @@ World::World(const Snapshot& initial, const NamedTensors& inputs) {
     if (given == inputs.end()) continue;
     // Two inputs with equal contents must still count as two. And a source must be a recipe, for shaking to replace it.
     const Tensor& tensor = given->second;
-    inputs_[initial[id].index()] = Term(tensor.type(), {}, hash_of(tensor.hash(), initial[id].index()), [tensor](const Job&) { return tensor; });
+    inputs_[initial[id].index()] =
+        Term(tensor.type(), {}, hash_of(tensor.hash(), initial[id].index()), [tensor](const Job&) { return tensor; });
   }
   for (const NodeId id : initial.post_order()) learn(initial, initial[id], 0);
 }
@@ -90,7 +91,8 @@ void World::learn(const Snapshot& graph, const NodeData& node, int number) {
   } catch (const Error& error) {
     known.obstacle = intern(error.what());
   }
-  for (std::uint32_t i = 0; i < results.size(); ++i) record({node.id, i}, {results[i], known.varies, known.obstacle}, number);
+  for (std::uint32_t i = 0; i < results.size(); ++i)
+    record({node.id, i}, {results[i], known.varies, known.obstacle}, number);
 }
 
 void World::advance(const Snapshot& after, const Step& step, int number, const Region& region) {
@@ -104,12 +106,14 @@ void World::advance(const Snapshot& after, const Step& step, int number, const R
   std::set<NodeId> members = region.inside;
   for (const Change& change : step.changes) {
     if (!change.after || (change.before && !region.inside.contains(change.id))) continue;
-    if (!change.before || change.before->operands != change.after->operands || step.edits_in_place(change.id)) changed.insert(change.id);
+    if (!change.before || change.before->operands != change.after->operands || step.edits_in_place(change.id))
+      changed.insert(change.id);
     members.insert(change.id);
   }
   for (const NodeId id : post_order_within(after, members)) {
     const NodeData& node = after[id];
-    if (std::ranges::any_of(node.operands, [&](ValueId operand) { return changed.contains(operand.node); })) changed.insert(id);
+    if (std::ranges::any_of(node.operands, [&](ValueId operand) { return changed.contains(operand.node); }))
+      changed.insert(id);
     if (changed.contains(id)) learn(after, node, number);
   }
   for (auto& [value, known] : inherited) record(value, std::move(known), number);

@@ -15,7 +15,7 @@ class World {
  public:
   struct Known {
     Term term;
-    bool varies = false;          ///< With the contents of the model's inputs.
+    bool varies = false;             ///< With the contents of the model's inputs.
     std::string_view obstacle = {};  ///< Why there is no term.
   };
 

@@ -1,0 +1,92 @@
+#include "core/debugger/reproducer.h"
+
+#include "core/eval/interpreter.h"
+#include "core/formats/graphdef/graphdef.h"
+#include "core/formats/numpy/numpy.h"
+#include "core/triage/reduce.h"
+
+namespace passlens {
+namespace {
+
+using NamedList = std::vector<std::pair<std::string, Tensor>>;
+
+std::string quoted(const std::string& word) {
+  const bool is_plain = std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("._-").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+  return is_plain ? word : fmt::format("\"{}\"", word);
+}
+
+NamedList outputs_of(const triage::Specimen& specimen) {
+  const Snapshot& graph = specimen.graph;
+  Interpreter interpreter(graph, [&](ValueId value) {
+    return graph[value.node].is(Category::input) ? Term(specimen.inputs.at(graph[value.node].name)) : Term();
+  });
+  NamedList outputs;
+  for (const NodeId id : graph.outputs())
+    outputs.emplace_back(graph[id].name, interpreter.term(graph[id].operands[0]).value());
+  return outputs;
+}
+
+/// Copies the files of rules beside the model, and gives the options that name them there.
+std::string copy_rule_files(const Debugger& debugger, const Path& folder) {
+  std::string options;
+  std::set<Path> names;
+  for (const RuleFile& file : debugger.rule_files()) {
+    Path name = file.path().filename();
+    // Only the model may be called model.*, and two files may have come from different folders.
+    while (name.stem() == "model" || !names.insert(name).second) name = Path("rules_").concat(name.native());
+    std::error_code ignored;
+    if (!equivalent(file.path(), folder / name, ignored)) {
+      concerning(to_string(folder / name),
+                 [&] { write_file(folder / name, file.is_plugin() ? read_file(file.path()) : file.text()); });
+    }
+    options += " --passes " + quoted(to_string(name));
+  }
+  return options;
+}
+
+}  // namespace
+
+Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& finding, const Path& folder,
+                            const std::stop_token& stop) {
+  for (const char* name : {"model.pb", "inputs.npz", "expected.npz"}) debugger.refuse_to_overwrite(folder / name);
+  const Step& guilty = debugger.history()->step(finding.step);
+  const auto reproduce = [&](const triage::Specimen& specimen) -> std::optional<triage::Finding> {
+    const auto [history, ending] = debugger.compile_other(specimen.graph, stop);
+    // Compiling is quick and checking is not, and most candidates no longer make the rule fire.
+    const auto is_guilty = [&, &steps = *history](int number) {
+      return steps.step(number).pass == guilty.pass && steps.step(number).rule == guilty.rule;
+    };
+    bool has_fired = false;
+    for (int number = 1; number <= history->size() && !has_fired; ++number) has_fired = is_guilty(number);
+    if (!has_fired) return std::nullopt;
+    const triage::Report report = triage::check(history, ending, specimen.inputs, {.stop = stop});
+    if (report.findings.empty() || report.findings[0].kind != finding.kind || !is_guilty(report.findings[0].step))
+      return std::nullopt;
+    return report.findings[0];
+  };
+  const triage::Specimen smallest = triage::reduce(*debugger.history(), debugger.model()->inputs(), finding, reproduce);
+  const NamedList expected = outputs_of(smallest);
+
+  std::error_code error;
+  create_directories(folder, error);
+  require(!error, "{}: the folder cannot be made: {}", to_string(folder), error.message());
+  graphdef::write(folder / "model.pb", smallest.graph);
+  numpy::write_npz(folder / "inputs.npz", NamedList(smallest.inputs.begin(), smallest.inputs.end()));
+  numpy::write_npz(folder / "expected.npz", expected);
+  std::string command = "passlens-cli check model.pb --inputs inputs.npz --pipeline " + debugger.options().name;
+  for (const auto& [name, is_on] : debugger.options().knobs)
+    command += fmt::format(" --knob {}={}", quoted(name), is_on ? "on" : "off");
+  command += copy_rule_files(debugger, folder);
+  concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
+
+  // What counts is the files, so they are read back and tried.
+  const Model written({.file = folder / "model.pb", .inputs_file = folder / "inputs.npz"});
+  const triage::Specimen reread{written.graph, written.inputs()};
+  const std::optional<triage::Finding> again = reproduce(reread);
+  if (!again) fail("{}: the reduced model fails in memory, but not once it is read back", to_string(folder));
+  return {static_cast<int>(reread.ops().size()), command, again->message};
+}
+
+}  // namespace passlens
