@@ -55,10 +55,7 @@ int compile(const Request& request) {
   const Compiled compiled = open_and_compile(request);
   const int result = compiled.report();
   if (records) {
-    std::optional<triage::Report> report;
-    if (compiled.debugger.model()->can_make_inputs())
-      report = compiled.debugger.check(compiled.compilation.ending, {request.memory_budget, false});
-    compiled.debugger.record(request.output, compiled.compilation, std::move(report));
+    compiled.debugger.record(request.output, compiled.compilation, std::nullopt, {request.memory_budget});
   } else if (result == status::fine) {
     compiled.debugger.export_model(request.output);
   }

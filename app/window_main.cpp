@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QBuffer>
+#include <QLoggingCategory>
 #include <QScreen>
 #include <QTimer>
 
@@ -56,6 +57,8 @@ int run_window(int argc, char** argv) {
   std::optional<int> step;
   std::string screenshot;
   command_line.add_option("--step", step, "Open at this step")->check(CLI::NonNegativeNumber);
+  bool checks = false;
+  command_line.add_flag("--check", checks, "Run to the first bad rewrite");
   command_line.add_option("--screenshot", screenshot, "Save the whole window once the graph is drawn, and quit")
       ->type_name("FILE");
   if (const std::optional<int> early_exit = parse(command_line, argc, argv)) return *early_exit;
@@ -71,17 +74,23 @@ int run_window(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
   }
 #endif
+  // Qt's remarks on a missing desktop would bury the one message that matters.
+  if (!screenshot.empty()) QLoggingCategory::setFilterRules("*.warning=false");
   int no_arguments = 1;
   const QApplication application(no_arguments, argv);
   QApplication::setApplicationName("passlens");
   views::MainWindow window({views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
-                            {.name = pipeline.name, .knobs = pipeline.knobs},
+                            {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files},
                             flags.memory_budget()});
   if (!model.file.empty()) window.session().open(model, pipeline, step);
+  if (checks) {
+    QObject::connect(&window.session(), &views::Session::opened, &window.session(), &views::Session::run_to_bad_rewrite,
+                     Qt::SingleShotConnection);
+  }
   if (screenshot.empty()) {
     window.resize(window.size().boundedTo(window.screen()->availableSize()));
   } else {
-    screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step.has_value());
+    screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step || checks);
   }
   window.show();
   return QApplication::exec();

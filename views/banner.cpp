@@ -28,7 +28,7 @@ Banner::Banner(QWidget* parent) : QFrame(parent) {
 }
 
 void Banner::tell(const QString& message, std::function<void()> go_there) {
-  message_->setText("⚠  " + message);
+  message_->setText(message);
   go_there_ = std::move(go_there);
   go_->setVisible(static_cast<bool>(go_there_));
   show();

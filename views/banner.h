@@ -16,6 +16,7 @@ class Banner : public QFrame {
 
   /// With a button, if there is somewhere to go.
   void tell(const QString& message, std::function<void()> go_there = {});
+  void warn(const QString& message, std::function<void()> go_there = {}) { tell("⚠  " + message, std::move(go_there)); }
 
  private:
   QLabel* message_ = new QLabel;

@@ -59,7 +59,8 @@ void Camera::frame_focus() {
     return high - low + (2 * margin) <= size ? (low + high) / 2 : holding(wanted, size, low, high);
   };
   centre_ = {along(view.width(), bounds.left(), bounds.right(), anchor.center().x()),
-             along(view.height(), bounds.top(), bounds.bottom(), anchor.center().y())};
+             along(view.height(), bounds.top(), bounds.bottom(),
+                   anchor.center().y() + (scene_->is_beginning ? view.height() / 2 : 0))};
   for (const QRectF& wanted : {focus, anchor}) {
     centre_ = {holding(centre_.x(), view.width(), wanted.left(), wanted.right()),
                holding(centre_.y(), view.height(), wanted.top(), wanted.bottom())};

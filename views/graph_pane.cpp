@@ -79,6 +79,7 @@ void GraphPane::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_S: camera_.pan({0, -line}); break;
     case Qt::Key_A: camera_.pan({line, 0}); break;
     case Qt::Key_D: camera_.pan({-line, 0}); break;
+    case Qt::Key_Space: camera_.fit_all(); break;
     case Qt::Key_PageUp: camera_.pan({0, page}); break;
     case Qt::Key_PageDown: camera_.pan({0, -page}); break;
     default: QWidget::keyPressEvent(event);

@@ -3,23 +3,22 @@
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QDropEvent>
-#include <QFileDialog>
-#include <QMenuBar>
 #include <QMimeData>
 #include <QProgressBar>
-#include <QScreen>
-#include <QSplitter>
 #include <QStatusBar>
-#include <QStyle>
 
 #include "core/ir/text.h"
+#include "views/findings_panel.h"
 #include "views/graph_pane.h"
 #include "views/inspector.h"
+#include "views/knobs_panel.h"
 #include "views/source_view.h"
 #include "views/start_page.h"
+#include "views/tally_panel.h"
 #include "views/text.h"
 #include "views/timeline.h"
 #include "views/value_panel.h"
+#include "views/why_not_panel.h"
 
 namespace passlens::views {
 namespace {
@@ -31,12 +30,10 @@ QString dropped_file(const QDropEvent& event) { return event.mimeData()->urls().
 MainWindow::MainWindow(Settings settings) : settings_(std::move(settings)), session_(settings_.memory_budget) {
   setWindowTitle("passlens");
   setAcceptDrops(true);
-  add_file_menu();
-  const QList<QAction*> buttons = add_step_menu();
 
   auto* start_page = new StartPage(settings_.examples_folder);
   pages_->addWidget(start_page);
-  pages_->addWidget(make_debugger_page(buttons));
+  pages_->addWidget(make_debugger_page());
   auto* centre = new QWidget;
   auto* rows = new QVBoxLayout(centre);
   rows->setContentsMargins({});
@@ -45,16 +42,19 @@ MainWindow::MainWindow(Settings settings) : settings_(std::move(settings)), sess
   rows->addWidget(pages_, 1);
   setCentralWidget(centre);
   add_docks();
-  add_view_menu();
   add_status_bar();
   resize(1600, 960);
 
-  connect(start_page, &StartPage::open_requested, this, &MainWindow::choose_model);
-  connect(start_page, &StartPage::example_chosen, this,
-          [this](const Path& model) { session_.open({model}, settings_.pipeline); });
+  connect(start_page, &StartPage::open_requested, &menus_, &Menus::choose_model);
+  connect(start_page, &StartPage::example_chosen, this, [this](const Path& model, const Path& rules) {
+    session_.open({model}, {.rule_files = rules.empty() ? std::vector<Path>() : std::vector{rules}});
+  });
+  connect(&menus_, &Menus::file_chosen, this, &MainWindow::open_file);
+  connect(&session_, &Session::finding_shown, this, &MainWindow::show_finding);
+  connect(&session_, &Session::concluded, this, [this](const QString& message) { banner_->tell(message); });
   connect(&session_, &Session::opened, this, &MainWindow::show_model);
   connect(&session_, &Session::compiled, this, &MainWindow::show_ending);
-  connect(&session_, &Session::failed, this, [this](const QString& message) { banner_->tell(message); });
+  connect(&session_, &Session::failed, this, [this](const QString& message) { banner_->warn(message); });
   connect(&session_, &Session::scene_changed, &camera_, &Camera::show);
 }
 
@@ -65,7 +65,7 @@ MainWindow::~MainWindow() {
   delete takeCentralWidget();
 }
 
-QWidget* MainWindow::make_debugger_page(const QList<QAction*>& buttons) {
+QWidget* MainWindow::make_debugger_page() {
   auto* page = new QWidget;
   auto* grid = new QGridLayout(page);
   grid->setContentsMargins({});
@@ -79,7 +79,7 @@ QWidget* MainWindow::make_debugger_page(const QList<QAction*>& buttons) {
     grid->setColumnStretch(side, 1);
     page->setFocusProxy(pane);
   }
-  grid->addWidget(new Timeline(session_, buttons), 2, 0, 1, 2);
+  grid->addWidget(new Timeline(session_, menus_.stepping_actions()), 2, 0, 1, 2);
   return page;
 }
 
@@ -90,6 +90,7 @@ void MainWindow::add_docks() {
     dock->setWidget(content);
     addDockWidget(area, dock);
     dock->hide();
+    menus_.add_dock(*dock);
     return docks_.emplace_back(dock);
   };
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -97,7 +98,30 @@ void MainWindow::add_docks() {
   add_dock(tr("Passes"), steps_, Qt::LeftDockWidgetArea);
   add_dock(tr("Inspector"), new Inspector(session_), Qt::RightDockWidgetArea);
   add_dock(tr("Value"), new ValuePanel(session_), Qt::RightDockWidgetArea);
-  add_dock(tr("Rule"), new SourceView(session_), Qt::BottomDockWidgetArea);
+
+  auto* source = new SourceView(session_);
+  auto* why_not = new WhyNotPanel(session_);
+  const auto add_tab = [&](const QString& title, QWidget* content) {
+    QDockWidget* dock = add_dock(title, content, Qt::BottomDockWidgetArea);
+    dock->setTitleBarWidget(new QWidget);  // Its tab is title enough, and the graphs need the room.
+    return dock;
+  };
+  QDockWidget* source_dock = add_tab(tr("Rule"), source);
+  QDockWidget* why_not_dock = add_tab(tr("Why not"), why_not);
+  for (QDockWidget* dock :
+       {add_tab(tr("Findings"), new FindingsPanel(session_)), why_not_dock,
+        add_tab(tr("Counts"), new TallyPanel(session_)), add_tab(tr("Knobs"), new KnobsPanel(session_))}) {
+    tabifyDockWidget(source_dock, dock);
+  }
+  setTabPosition(Qt::BottomDockWidgetArea, QTabWidget::North);
+  connect(why_not_dock, &QDockWidget::visibilityChanged, this, [this](bool is_visible) {
+    if (is_visible) session_.ask_why_not();
+  });
+  connect(why_not, &WhyNotPanel::line_chosen, this, [source, source_dock](const Source& line, const QString& remark) {
+    source_dock->show();
+    source_dock->raise();
+    source->show_line(line, remark);
+  });
 }
 
 void MainWindow::add_status_bar() {
@@ -123,77 +147,18 @@ void MainWindow::add_status_bar() {
   });
 }
 
-QAction* MainWindow::add_action(QMenu* menu, const QString& text, const QList<QKeySequence>& keys,
-                                const std::function<void()>& run, bool needs_model) {
-  QAction* action = menu->addAction(text, this, run);
-  action->setShortcuts(keys);
-  if (!keys.isEmpty())
-    action->setToolTip(QString("%1 (%2)").arg(action->toolTip(), keys.front().toString(QKeySequence::NativeText)));
-  action->setEnabled(!needs_model);
-  if (needs_model) model_actions_.push_back(action);
-  return action;
-}
-
-void MainWindow::add_file_menu() {
-  QMenu* menu = menuBar()->addMenu(tr("&File"));
-  add_action(menu, tr("&Open…"), {QKeySequence::Open}, [this] { choose_model(); }, false);
-  add_action(menu, tr("&Reload"), {tr("Ctrl+R")},
-             [this] { session_.open(session_.debugger()->model()->options, session_.debugger()->options()); });
-  add_action(menu, tr("&Export as TFLite…"), {tr("Ctrl+E")}, [this] { choose_export(); });
-  menu->addSeparator();
-  add_action(menu, tr("&Quit"), {tr("Ctrl+Q")}, [this] { close(); }, false);
-}
-
-QList<QAction*> MainWindow::add_step_menu() {
-  QMenu* menu = menuBar()->addMenu(tr("&Step"));
-  QList<QAction*> buttons;
-  const auto add_button = [&](const QString& text, QStyle::StandardPixmap icon, const QList<QKeySequence>& keys,
-                              const std::function<void()>& run) {
-    buttons.emplace_back(add_action(menu, text, keys, run))->setIcon(style()->standardIcon(icon));
-  };
-  add_button(tr("To the &Start"), QStyle::SP_MediaSkipBackward, {tr("Home"), tr("Ctrl+Home")},
-             [this] { session_.go_to(0); });
-  add_button(tr("Pre&vious Pass"), QStyle::SP_MediaSeekBackward,
-             {tr("Ctrl+Shift+F10"), tr("Shift+F10"), tr("Ctrl+Left")}, [this] { steps_->previous_pass(); });
-  add_button(tr("&Previous Rewrite"), QStyle::SP_ArrowLeft, {tr("Ctrl+Shift+F11"), tr("Left")},
-             [this] { session_.go_to(session_.current_step() - 1); });
-  add_button(tr("&Next Rewrite"), QStyle::SP_ArrowRight, {tr("F11"), tr("Right")},
-             [this] { session_.go_to(session_.current_step() + 1); });
-  add_button(tr("Ne&xt Pass"), QStyle::SP_MediaSeekForward, {tr("F10"), tr("Ctrl+Right")},
-             [this] { steps_->next_pass(); });
-  add_button(tr("To the &End"), QStyle::SP_MediaSkipForward, {tr("End"), tr("Ctrl+End")},
-             [this] { session_.go_to(session_.step_count()); });
-  add_action(menu, tr("&Finish the Pass"), {tr("Shift+F11")}, [this] { steps_->finish_pass(); });
-  menu->addSeparator();
-  add_action(menu, tr("S&top Work"), {tr("Shift+F5")}, [this] { session_.cancel(); }, false);
-  return buttons;
-}
-
-void MainWindow::add_view_menu() {
-  constexpr double zoom_step = 1.25;
-  QMenu* menu = menuBar()->addMenu(tr("&View"));
-  add_action(menu, tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+="), tr("Shift+Up")},
-             [this] { camera_.zoom_by(zoom_step); });
-  add_action(menu, tr("Zoom &Out"), {tr("Ctrl+-"), tr("Shift+Down")}, [this] { camera_.zoom_by(1 / zoom_step); });
-  add_action(menu, tr("&Whole Graph"), {tr("Space")}, [this] { camera_.fit_all(); });
-  add_action(menu, tr("&Back to the Rewrite"), {tr("Ctrl+0"), tr("Shift+Backspace")}, [this] { camera_.reset(); });
-  menu->addSeparator();
-  for (const QDockWidget* dock : docks_) {
-    menu->addAction(model_actions_.emplace_back(dock->toggleViewAction()));
-    dock->toggleViewAction()->setEnabled(false);
+void MainWindow::open_file(const Path& path) {
+  const bool is_rules = suffix_of(path) == ".lua" || is_plugin(path);
+  if (!is_rules) {
+    session_.open({path}, settings_.pipeline);
+  } else if (session_.debugger() == nullptr) {
+    banner_->warn(tr("Open a model first, and then add rules to it."));
+  } else {
+    PipelineOptions options = session_.debugger()->options();
+    std::erase(options.rule_files, path);
+    options.rule_files.push_back(path);
+    session_.run_again(std::move(options));
   }
-}
-
-void MainWindow::choose_model() {
-  const QString file =
-      QFileDialog::getOpenFileName(this, tr("Open a model"), {}, tr("Models (*.pb *.pbtxt);;All files (*)"));
-  if (!file.isEmpty()) session_.open({to_path(file)}, settings_.pipeline);
-}
-
-void MainWindow::choose_export() {
-  const QString suggestion = qt_path(Path(session_.debugger()->model()->options.file).replace_extension(".tflite"));
-  const QString file = QFileDialog::getSaveFileName(this, tr("Export as TFLite"), suggestion, tr("TFLite (*.tflite)"));
-  if (!file.isEmpty()) session_.export_model(to_path(file));
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -201,35 +166,42 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-  session_.open({to_path(dropped_file(*event))}, settings_.pipeline);
+  open_file(to_path(dropped_file(*event)));
   event->acceptProposedAction();
 }
 
-void MainWindow::show_model() {
+void MainWindow::show_model(bool is_same_model) {
   setWindowTitle(tr("%1 – passlens").arg(qt_path(session_.debugger()->model()->options.file.filename())));
   banner_->hide();
-  camera_.clear();
+  if (!is_same_model) camera_.clear();
   if (pages_->currentIndex() == 1) return;
   pages_->setCurrentIndex(1);
   pages_->currentWidget()->setFocus();
-  for (QAction* action : model_actions_) action->setEnabled(true);
   for (QDockWidget* dock : docks_) dock->show();
-  resizeDocks({docks_[1], docks_[2], docks_[3]}, {height() / 2, height() / 2, height() / 4}, Qt::Vertical);
+  docks_[3]->raise();
+  resizeDocks({docks_[1], docks_[2], docks_[3]}, {height() / 2, height() / 2, height() / 5}, Qt::Vertical);
 }
 
 void MainWindow::show_ending(const std::vector<NodeVersion>& problems) {
   const Ending& ending = session_.compilation()->ending;
+  if (!session_.report().findings.empty()) return;  // A recording opens on its finding.
   if (ending.kind != Ending::Kind::finished) {
     const int step = ending.step > 0 ? ending.step : session_.step_count();
-    banner_->tell(tr("The pipeline stopped at step %1: %2").arg(step).arg(qt(ending.message)),
+    banner_->warn(tr("The pipeline stopped at step %1: %2").arg(step).arg(qt(ending.message)),
                   [this, step] { session_.go_to(step); });
   } else if (!problems.empty()) {
     const NodeData& first = *problems.front();
     const QString others = problems.size() > 1 ? tr(" Nodes with such a mark: %1.").arg(problems.size()) : QString();
-    banner_->tell(
+    banner_->warn(
         tr("%1: %2. Values from there on are not evaluated.").arg(qt(describe(first)), qt(first.problem)) + others,
         [this, id = first.id] { session_.reveal(id); });
   }
+}
+
+void MainWindow::show_finding(const triage::Finding& finding) {
+  QStringList lines;
+  for (const std::string& line : finding.explanation()) lines << qt(line);
+  banner_->warn(tr("Step %1, %2: %3").arg(finding.step).arg(qt(session_.step(finding.step).rule), lines.join(' ')));
 }
 
 }  // namespace passlens::views

@@ -4,9 +4,7 @@
 #include <QStackedWidget>
 
 #include "views/banner.h"
-#include "views/camera.h"
-#include "views/session.h"
-#include "views/step_tree.h"
+#include "views/menus.h"
 
 namespace passlens::views {
 
@@ -33,19 +31,14 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  QWidget* make_debugger_page(const QList<QAction*>& buttons);
+  QWidget* make_debugger_page();
   void add_docks();
   void add_status_bar();
-  void add_file_menu();
-  QList<QAction*> add_step_menu();
-  void add_view_menu();
-  QAction* add_action(QMenu* menu, const QString& text, const QList<QKeySequence>& keys,
-                      const std::function<void()>& run, bool needs_model = true);
 
-  void choose_model();
-  void choose_export();
-  void show_model();
+  void open_file(const Path& path);
+  void show_model(bool is_same_model);
   void show_ending(const std::vector<NodeVersion>& problems);
+  void show_finding(const triage::Finding& finding);
 
   Settings settings_;
   Session session_;
@@ -54,7 +47,7 @@ class MainWindow : public QMainWindow {
   QStackedWidget* pages_ = new QStackedWidget;
   StepTree* steps_ = new StepTree(session_);
   QList<QDockWidget*> docks_;
-  QList<QAction*> model_actions_;
+  Menus menus_{*this, session_, camera_, *steps_};
 };
 
 }  // namespace passlens::views

@@ -213,7 +213,7 @@ void ScenePainter::paint_badge(const QRectF& rect, const QString& text, const QC
 void ScenePainter::paint_caption(const Face& face) {
   if (face.caption.empty() || zoom_ < zoom_for_small_text) return;
   const QString text = qt(face.caption);
-  QRectF rect(0, 0, std::min(QFontMetricsF(small_font_).horizontalAdvance(text) + 2, node_width * 0.75), 12);
+  QRectF rect(0, 0, std::min(QFontMetricsF(small_font_).horizontalAdvance(text) + 2, node_width), 12);
   rect.moveCenter(to_qt(face.caption_at) + QPointF(rect.width() / (face.is_caption_leftward ? -2 : 2), 0));
   painter_.fillRect(rect, theme_.canvas);
   paint_text(rect, text, small_font_, theme_.text, Qt::AlignHCenter);

@@ -1,65 +1,94 @@
 #include "views/session.h"
 
-#include <QElapsedTimer>
+#include <QFileInfo>
 
-#include "core/debugger/values.h"
-#include "core/ir/text.h"
-#include "core/layout/layouter.h"
+#include "views/session_run.h"
 #include "views/text.h"
 
 namespace passlens::views {
 
-/// One run of a pipeline, and its readers. Each reader is made and used only by its own worker.
-struct Session::Run {
-  Run(std::shared_ptr<const Model> model, PipelineOptions options) : debugger(std::move(model), std::move(options)) {}
-
-  template <class Reader, class... Arguments>
-  static Reader& made(std::unique_ptr<Reader>& reader, const Arguments&... arguments) {
-    if (!reader) reader = std::make_unique<Reader>(arguments...);
-    return *reader;
-  }
-
-  Debugger debugger;
-  std::unique_ptr<layout::Layouter> layouter;
-  std::unique_ptr<Cursor> inspector_cursor;
-  std::unique_ptr<Values> values;
-};
-
 Session::Session(std::size_t memory_budget, QObject* parent) : QObject(parent), memory_budget_(memory_budget) {
   connect(&step_poll_, &QTimer::timeout, this, &Session::collect_steps);
+  // An editor may save in several writes.
+  reload_delay_.setSingleShot(true);
+  reload_delay_.setInterval(120);
+  connect(&rule_watcher_, &QFileSystemWatcher::fileChanged, &reload_delay_, qOverload<>(&QTimer::start));
+  connect(&reload_delay_, &QTimer::timeout, this, &Session::reload_rules);
 }
 
 const Debugger* Session::debugger() const { return run_ ? &run_->debugger : nullptr; }
 
-bool Session::is_drawn() const { return !is_waiting_for_step_ && drawn_step_ == step_ && !inspector_.is_busy(); }
-
 bool Session::is_idle() const {
-  const std::array workers{&compiler_, &layout_, &inspector_, &evaluator_, &exporter_};
+  const std::array workers{&compiler_, &layout_, &inspector_, &evaluator_, &questioner_, &checker_, &writer_};
   return std::ranges::none_of(workers, &Worker::is_busy);
 }
 
 Worker::Failure Session::report_failure() {
-  return [this](const QString& message) { Q_EMIT failed(message); };
+  return [this](const QString& message) {
+    Q_EMIT activity_changed({});
+    Q_EMIT failed(message);
+  };
 }
 
 void Session::open(ModelOptions model, PipelineOptions pipeline, std::optional<int> step) {
+  requested_model_ = std::move(model);
   wanted_step_ = step;
-  const QString name = qt_path(model.file.filename());
-  start([options = std::move(model)] { return std::make_shared<const Model>(options); }, std::move(pipeline));
-  Q_EMIT activity_changed(tr("Reading %1").arg(name));
+  wanted_place_.reset();
+  wants_check_ = false;
+  start([options = requested_model_] { return std::make_shared<const Model>(options); }, std::move(pipeline));
+  Q_EMIT activity_changed(tr("Reading %1").arg(qt_path(requested_model_.file.filename())));
+}
+
+void Session::run_again(PipelineOptions pipeline) {
+  if (debugger()->model()->recording) {
+    Q_EMIT failed(tr("A recording replays its own steps. Open the model to run the pipeline again."));
+    return;
+  }
+  requested_model_ = debugger()->model()->options;
+  wanted_step_.reset();
+  if (!is_waiting_for_step_) wanted_place_ = place_of(step_);
+  start([model = debugger()->model()] { return model; }, std::move(pipeline));
+}
+
+void Session::skip_step(int number) {
+  if (number < 1) return;
+  PipelineOptions pipeline = debugger()->options();
+  // Later steps are about to be numbered anew, so a later skip would hit the wrong one.
+  const bool has_later = std::erase_if(pipeline.skipped_steps, [&](int other) { return other > number; }) > 0;
+  if (has_later) Q_EMIT noted(tr("The steps that were skipped after this one are taken again."));
+  pipeline.skipped_steps.insert(number);
+  run_again(std::move(pipeline));
+}
+
+void Session::watch_rule_files() {
+  // Saving by renaming ends a watch, so it is set up again each time.
+  if (!rule_watcher_.files().isEmpty()) rule_watcher_.removePaths(rule_watcher_.files());
+  for (const Path& file : requested_pipeline_.rule_files) {
+    if (QFileInfo::exists(qt_path(file)) && !is_plugin(file)) rule_watcher_.addPath(qt_path(file));
+  }
+}
+
+void Session::reload_rules() {
+  if (run_ && debugger()->model()->options.file == requested_model_.file) {
+    run_again(requested_pipeline_);
+  } else {
+    open(requested_model_, requested_pipeline_);
+  }
 }
 
 void Session::start(const std::function<std::shared_ptr<const Model>()>& get_model, PipelineOptions pipeline) {
+  requested_pipeline_ = std::move(pipeline);
+  watch_rule_files();
   is_compiling_ = true;
-  const auto job = [this, get_model, pipeline = std::move(pipeline)](const Worker::Context& context) {
-    const auto run = std::make_shared<Run>(get_model(), pipeline);
+  const auto job = [this, get_model, options = requested_pipeline_](const Worker::Context& context) {
+    const auto run = std::make_shared<Run>(get_model(), options);
     context.report([this, run] { adopt(run); });
     const Compilation compilation = run->debugger.compile(context.stop);
-    const std::vector<NodeVersion> problems = run->debugger.problems();
-    context.report([this, compilation, problems] {
+    context.report([this, compilation, problems = run->debugger.problems()] {
       compilation_ = compilation;
       finish_compiling();
       Q_EMIT compiled(problems);
+      if (wants_check_ && !has_whole_report_) start_check();
     });
   };
   compiler_.start(job, [this](const QString& message) {
@@ -69,18 +98,43 @@ void Session::start(const std::function<std::shared_ptr<const Model>()>& get_mod
 }
 
 void Session::adopt(std::shared_ptr<Run> run) {
-  for (Worker* worker : {&layout_, &inspector_, &evaluator_}) worker->cancel();
+  for (Worker* worker : {&layout_, &inspector_, &evaluator_, &questioner_, &checker_}) worker->cancel();
+  const bool is_same_model = run_ && debugger()->model() == run->debugger.model();
   // Taking a long history apart takes longer than a frame.
   QThreadPool::globalInstance()->start([old = std::exchange(run_, std::move(run))] {});
+  const std::optional<Recording>& recording = debugger()->model()->recording;
   compilation_.reset();
   step_count_ = step_ = 0;
   drawn_step_ = -1;
   selection_ = {};
   is_waiting_for_step_ = true;
-  Q_EMIT opened();
+  has_whole_report_ = recording && recording->report;
+  report_ = recording ? recording->report.value_or(triage::Report()) : triage::Report();
+  wants_finding_after_.reset();
+  Q_EMIT opened(is_same_model);
+  Q_EMIT verdicts_arrived();
   Q_EMIT activity_changed(tr("Compiling"));
   for (const std::string& note : debugger()->model()->notes) Q_EMIT noted(qt(note));
   step_poll_.start(4);
+}
+
+Session::Place Session::place_of(int number) const {
+  if (number == 0) return {};
+  const Step& shown = step(number);
+  const NodeVersion root = debugger()->history()->latest(shown.root);
+  // What follows a tilde holds an id, which a new run may give to another node.
+  return {shown.pass, shown.rule, root ? root->name.substr(0, root->name.find('~')) : "", number};
+}
+
+int Session::find_again(const Place& place) const {
+  for (int distance = 0; place.number > 0 && distance < std::max(step_count_, place.number); ++distance) {
+    for (const int number : {place.number - distance, place.number + distance}) {
+      if (number < 1 || number > step_count_ || step(number).rule != place.rule || step(number).pass != place.pass)
+        continue;
+      if (place_of(number).node_name == place.node_name) return number;
+    }
+  }
+  return place.number;
 }
 
 void Session::collect_steps() {
@@ -92,11 +146,15 @@ void Session::collect_steps() {
   if (!is_waiting_for_step_) return;
   int inferred = 0;
   while (inferred < step_count_ && step(inferred + 1).root == no_node) ++inferred;
-  const bool has_arrived = wanted_step_ ? *wanted_step_ <= step_count_ : inferred < step_count_;
+  const bool has_arrived = wanted_step_ ? *wanted_step_ <= step_count_ : !wanted_place_ && inferred < step_count_;
   if (!has_arrived && is_compiling_) return;
-  if (wanted_step_ > step_count_)
+  if (wanted_step_ && !has_arrived)
     Q_EMIT failed(tr("there is no step %1: the last is %2").arg(*wanted_step_).arg(step_count_));
-  go_to(wanted_step_.value_or(inferred));
+  if (!wanted_step_ && !report_.findings.empty()) {
+    show_finding(report_.findings.front());
+  } else {
+    go_to(wanted_place_ ? find_again(*wanted_place_) : wanted_step_.value_or(inferred));
+  }
 }
 
 void Session::finish_compiling() {
@@ -107,114 +165,23 @@ void Session::finish_compiling() {
 }
 
 void Session::cancel() {
-  compiler_.cancel();
-  evaluator_.cancel();
+  for (Worker* worker : {&compiler_, &evaluator_, &checker_, &writer_}) worker->cancel();
   wanted_step_.reset();
+  wants_check_ = false;
   finish_compiling();
   Q_EMIT noted(tr("Stopped"));
 }
 
-void Session::go_to(int step) {
-  step = std::clamp(step, 0, step_count_);
-  if (!run_ || (step == step_ && !is_waiting_for_step_)) return;
-  if (std::exchange(is_waiting_for_step_, false)) step_poll_.setInterval(100);
-  step_ = step;
-  show(no_node);
-  inspect({});
-  Q_EMIT step_changed();
-}
-
-void Session::show(NodeId anchor) {
-  const auto job = [this, run = run_, step = step_, anchor](const Worker::Context& context) {
-    constexpr std::size_t pieces_between_checks = 2;
-    constexpr qint64 milliseconds_between_scenes = 40;
-    layout::Layouter& layouter = Run::made(run->layouter, run->debugger.history());
-    const auto publish = [&](layout::Scene scene, bool is_refinement) {
-      context.report([this, shared = std::make_shared<const layout::Scene>(std::move(scene)), is_refinement] {
-        drawn_step_ = shared->step;
-        Q_EMIT scene_changed(shared, is_refinement);
-      });
-    };
-    publish(layouter.show(step, anchor), false);
-    QElapsedTimer since_published;
-    since_published.start();
-    bool has_news = false;
-    while (!context.stop.stop_requested() && layouter.extend(pieces_between_checks)) {
-      has_news = !since_published.hasExpired(milliseconds_between_scenes);
-      if (has_news) continue;
-      publish(layouter.scene(), true);
-      since_published.restart();
-    }
-    if (has_news) publish(layouter.scene(), true);
-  };
-  layout_.start(job, report_failure());
-}
-
-void Session::select(ValueId value) {
-  if (run_) inspect(value);
-}
-
-void Session::reveal(NodeId node) {
-  if (!run_) return;
-  show(node);
-  inspect({node});
-}
-
-void Session::inspect(ValueId value) {
-  evaluator_.cancel();
-  const auto job = [this, run = run_, number = step_, value](const Worker::Context& context) {
-    Cursor& cursor = Run::made(run->inspector_cursor, run->debugger.history());
-    cursor.seek(number);
-    const Step* shown = number > 0 ? &cursor.history().step(number) : nullptr;
-    const QString edit = shown != nullptr ? qt(spell(cursor.graph(), *shown, shown->main_edit())) : QString();
-    context.report(
-        [this, edit,
-         inspection = passlens::inspect(cursor, value ? passlens::select(cursor, value) : select_rewrite(cursor))] {
-          selection_ = inspection.selection;
-          Q_EMIT step_spelled(edit);
-          Q_EMIT inspected(inspection);
-        });
-  };
-  inspector_.start(job, report_failure());
-}
-
-void Session::compute(const Selection& value) {
-  const auto job = [this, run = run_, number = step_, value, budget = memory_budget_](const Worker::Context& context) {
-    // Someone who holds a key down wants to see the graph move, and both cores should go to that.
-    for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
-    Values& values = Run::made(run->values, run->debugger.model(), run->debugger.history(), budget);
-    ValueReport report;
-    for (const auto& [side, id] : {std::pair(layout::before, value.before), std::pair(layout::after, value.after)}) {
-      if (!id) continue;
-      try {
-        values.seek(side == layout::before ? std::max(number - 1, 0) : number);
-        report.sides[side].tensor = values.compute(id, context.stop);
-      } catch (const Error& error) {
-        report.sides[side].error = QString::fromUtf8(error.what());
-      }
-    }
-    report.summarize();
-    context.report([this, report] { Q_EMIT value_computed(report); });
-  };
-  evaluator_.start(job, report_failure());
-}
-
 void Session::export_model(const Path& path) {
+  if (!compilation_ || compilation_->ending.kind != Ending::Kind::finished) {
+    Q_EMIT failed(tr("The pipeline has not run to its end, so there is nothing to export."));
+    return;
+  }
   const auto job = [this, run = run_, path](const Worker::Context& context) {
     run->debugger.export_model(path);
     context.report([this, path] { Q_EMIT noted(tr("Wrote %1").arg(qt_path(path))); });
   };
-  exporter_.start(job, report_failure());
-}
-
-void ValueReport::summarize() {
-  for (Side& side : sides) {
-    if (side.tensor) side.statistics = statistics_of(side.tensor);
-  }
-  const auto& [was, is] = sides;
-  if (!was.tensor || !is.tensor || was.tensor.dims() != is.tensor.dims()) return;
-  difference = passlens::difference(was.tensor, is.tensor);
-  worst_element = largest_element(difference);
+  writer_.start(job, report_failure());
 }
 
 }  // namespace passlens::views

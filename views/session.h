@@ -1,31 +1,15 @@
 #pragma once
 
+#include <QFileSystemWatcher>
 #include <QObject>
 #include <QTimer>
 
 #include "core/debugger/debugger.h"
 #include "core/debugger/inspection.h"
-#include "core/eval/statistics.h"
-#include "core/layout/scene.h"
+#include "views/value_report.h"
 #include "views/worker.h"
 
 namespace passlens::views {
-
-/// A value on both sides of a step.
-struct ValueReport {
-  struct Side {
-    Tensor tensor;
-    Statistics statistics;
-    QString error;
-  };
-
-  /// Fills in all the rest from the two tensors.
-  void summarize();
-
-  layout::PerSide<Side> sides;
-  Tensor difference;  ///< None unless both sides have one shape.
-  Int worst_element = 0;
-};
 
 /// The window's one door to the compiler: an open model, the step that is shown, and what is selected there. Every
 /// call returns at once. The work happens on other threads, and comes back as signals.
@@ -35,37 +19,60 @@ class Session : public QObject {
  public:
   explicit Session(std::size_t memory_budget, QObject* parent = nullptr);
 
+  // session.cpp: running the pipeline.
+
   /// Shows `step` once the compiler has got there; by default, the model with its types inferred.
   void open(ModelOptions model, PipelineOptions pipeline, std::optional<int> step = {});
-  /// Stops loading, compiling and computing. The steps so far stay.
+  /// Runs the open model under other options, and returns to the same rewrite, or to the same number.
+  void run_again(PipelineOptions pipeline);
+  void skip_step(int number);
+  /// Stops loading, compiling, checking and computing. What has arrived stays.
   void cancel();
+  void export_model(const Path& path);
 
   /// Null while no model is open.
   const Debugger* debugger() const;
   /// Null until the pipeline has ended.
   const Compilation* compilation() const { return compilation_ ? &*compilation_ : nullptr; }
-  bool is_compiling() const { return is_compiling_; }
-  /// Whether the step that is shown is laid out and inspected.
-  bool is_drawn() const;
   bool is_idle() const;
-
   int step_count() const { return step_count_; }
   const Step& step(int number) const { return debugger()->history()->step(number); }
+
+  // session_viewing.cpp: looking at one step.
+
   int current_step() const { return step_; }
   void go_to(int step);
-
+  /// Whether the step that is shown is laid out and inspected.
+  bool is_drawn() const;
   const Selection& selection() const { return selection_; }
   void select(ValueId value);
   /// Selects the node, and brings it into view.
   void reveal(NodeId node);
   void compute(const Selection& value);
-  void export_model(const Path& path);
+  /// Asks the rules about the selected node.
+  void ask_why_not();
+
+  // session_triage.cpp: checking.
+
+  /// Checks every step, unless that has been done, and shows the first finding after the one that is shown.
+  void run_to_bad_rewrite();
+  /// As far as the check has got.
+  const triage::Report& report() const { return report_; }
+  bool has_whole_report() const { return has_whole_report_; }
+  /// Null if there is none.
+  const triage::Finding* finding_at(int step) const;
+  void show_finding(const triage::Finding& finding);
+  /// Like `compute`, for the tensors on which the finding was made.
+  void present(const triage::Finding& finding);
+  void reduce(const triage::Finding& finding, const Path& folder);
+  void save_recording(const Path& path);
 
  Q_SIGNALS:
   void activity_changed(const QString& what);
   void failed(const QString& message);
   void noted(const QString& message);
-  void opened();
+  /// A new history has begun, for a new model or for the same one.
+  void opened(bool is_same_model);
   void steps_arrived();
   /// `problems` are the nodes that cannot be evaluated.
   void compiled(const std::vector<passlens::NodeVersion>& problems);
@@ -75,35 +82,68 @@ class Session : public QObject {
   void scene_changed(const std::shared_ptr<const passlens::layout::Scene>& scene, bool is_refinement);
   void inspected(const passlens::Inspection& inspection);
   void value_computed(const passlens::views::ValueReport& report);
+  void answered(const std::vector<passlens::Answer>& answers);
+  void verdicts_arrived();
+  void finding_shown(const passlens::triage::Finding& finding);
+  /// The outcome of a check or of a reduction, which the user is waiting for.
+  void concluded(const QString& message);
 
  private:
   struct Run;
+  /// A rewrite, in terms that outlast a change of numbering.
+  struct Place {
+    std::string_view pass;
+    std::string_view rule;
+    std::string node_name;
+    int number = 0;
+  };
 
   void start(const std::function<std::shared_ptr<const Model>()>& get_model, PipelineOptions pipeline);
   void adopt(std::shared_ptr<Run> run);
   void collect_steps();
   void finish_compiling();
+  Place place_of(int number) const;
+  int find_again(const Place& place) const;
+  void watch_rule_files();
+  void reload_rules();
   void show(NodeId anchor);
   void inspect(ValueId value);
+  void start_check();
+  void take_verdicts(const triage::Report& news, bool is_whole);
+  void go_on_to_finding();
   Worker::Failure report_failure();
 
   std::size_t memory_budget_;
+  ModelOptions requested_model_;
+  PipelineOptions requested_pipeline_;
   std::shared_ptr<Run> run_;
   std::optional<Compilation> compilation_;
   bool is_compiling_ = false;
   int step_count_ = 0;
+  QTimer step_poll_;
+  QFileSystemWatcher rule_watcher_;
+  QTimer reload_delay_;
+
   int step_ = 0;
   int drawn_step_ = -1;
   bool is_waiting_for_step_ = false;
   std::optional<int> wanted_step_;
+  std::optional<Place> wanted_place_;
   Selection selection_;
-  QTimer step_poll_;
 
+  triage::Report report_;
+  bool wants_check_ = false;
+  bool has_whole_report_ = false;
+  std::optional<int> wants_finding_after_;
+
+  // Last, so that they stop before anything that their jobs report to is gone.
   Worker compiler_;
   Worker layout_;
   Worker inspector_;
   Worker evaluator_;
-  Worker exporter_;
+  Worker questioner_;
+  Worker checker_;
+  Worker writer_;
 };
 
 }  // namespace passlens::views

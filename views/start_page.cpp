@@ -20,6 +20,8 @@ constexpr auto examples = std::to_array<Example>({
      "Two constants end up in the bias, and a Relu in the convolution."},
     {"residual.pbtxt", "", "A small residual network", "Batch norms fold into weights, and a Pad becomes SAME."},
     {"nchw.pbtxt", "", "Channels first", "Transposes sink through the graph until they cancel."},
+    {"shared.pbtxt", "careless_fusion.lua", "A rule with a bug",
+     "Press F5 to find the rewrite that breaks this model."},
 });
 
 }  // namespace

@@ -15,6 +15,7 @@ StepTree::StepTree(Session& session, QWidget* parent) : QTreeView(parent), sessi
   header()->setSectionResizeMode(0, QHeaderView::Stretch);
   header()->resizeSection(1, fontMetrics().horizontalAdvance("✓ 00,000") + 8);
   connect(&session, &Session::step_changed, this, &StepTree::follow_session);
+  connect(&session, &Session::verdicts_arrived, viewport(), qOverload<>(&QWidget::update));
   connect(&model_, &QAbstractItemModel::rowsInserted, this, [this](const QModelIndex& under, int row) {
     if (!under.isValid()) expand(model_.index(row, 0));
   });
@@ -46,12 +47,14 @@ void StepTree::follow_session() {
   if (is_leading_) return;
   const QScopedValueRollback leading(is_leading_, true);
   const QModelIndex step = model_.index_of(session_.current_step());
+  const bool is_far =
+      !currentIndex().isValid() || std::abs(model_.range_of(currentIndex()).first - session_.current_step()) > 1;
   if (opened_pass_ != step.parent()) {
     collapse(opened_pass_);
     opened_pass_ = isExpanded(step.parent()) ? QModelIndex() : step.parent();
   }
   setCurrentIndex(step);
-  if (step.isValid()) scrollTo(step);
+  if (step.isValid()) scrollTo(step, is_far ? PositionAtCenter : EnsureVisible);
 }
 
 }  // namespace passlens::views

@@ -106,14 +106,38 @@ QVariant StepTreeModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::TextAlignmentRole && index.column() == 1) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
   const Range range = range_of(index);
   const Group* group = group_at(index);
-  if (group == nullptr) return step_data(range.first, index.column(), role);
+  if (index.column() == 1) return verdict_data(range, group != nullptr, role);
+  if (group == nullptr) return step_data(range.first, role);
   if (role == Qt::ToolTipRole)
     return tooltip(tr("%1: steps %2 to %3").arg(qt(group->name)).arg(range.first).arg(range.last));
-  if (role != Qt::DisplayRole) return {};
-  return index.column() == 0 ? qt(group->name) : QLocale().toString(range.last - range.first + 1);
+  return role == Qt::DisplayRole ? qt(group->name) : QVariant();
 }
 
-QVariant StepTreeModel::step_data(int number, int column, int role) const {
+QVariant StepTreeModel::verdict_data(Range range, bool is_group, int role) const {
+  using triage::Verdict;
+  if (role != Qt::DisplayRole && role != Qt::ForegroundRole && role != Qt::ToolTipRole) return {};
+  const std::vector<triage::StepVerdict>& verdicts = session_.report().steps;
+  // A group is as good as its worst step, and is not called good before all of it has been checked.
+  const auto severity = [](const triage::StepVerdict& step) {
+    return std::array{0, 1, 3, 4, 2}.at(static_cast<std::size_t>(step.verdict));
+  };
+  const auto first = verdicts.begin() + std::min<Int>(range.first - 1, std::ssize(verdicts));
+  const auto last = verdicts.begin() + std::min<Int>(range.last, std::ssize(verdicts));
+  const auto worst = std::ranges::max_element(first, last, {}, severity);
+  const bool is_good = worst != last && worst->verdict <= Verdict::within_rounding;
+  const bool is_known = worst != last && (!is_good || range.last <= std::ssize(verdicts));
+  if (role == Qt::DisplayRole) {
+    const QString count = is_group ? QLocale().toString(range.last - range.first + 1) : "";
+    return is_known ? count + " " + glyph(worst->verdict) : count;
+  }
+  if (!is_known) return {};
+  if (role == Qt::ToolTipRole) return tooltip(verdict_text(*worst));
+  return is_good                                ? Theme::good
+         : worst->verdict == Verdict::unchecked ? Theme::outline(layout::Mark::edited)
+                                                : Theme::problem;
+}
+
+QVariant StepTreeModel::step_data(int number, int role) const {
   const Step& step = session_.step(number);
   const Change* subject = step.root == no_node ? nullptr : step.change(step.main_edit().subject.node);
   if (subject != nullptr && !subject->before) subject = step.change(step.root);
@@ -122,7 +146,7 @@ QVariant StepTreeModel::step_data(int number, int column, int role) const {
     return tooltip(qt(node != nullptr ? fmt::format("{} on {}", step.rule, describe(*node)) : std::string(step.rule)));
   }
   if (role != Qt::DisplayRole) return {};
-  return column == 0 ? QString("%1  %2").arg(number).arg(qt(node != nullptr ? label(*node) : step.rule)) : QString();
+  return QString("%1  %2").arg(number).arg(qt(node != nullptr ? label(*node) : step.rule));
 }
 
 }  // namespace passlens::views

@@ -47,7 +47,8 @@ class StepTreeModel : public QAbstractItemModel {
   bool is_pass(std::size_t group) const { return group != 0 && groups_[group].parent != 0; }
   const Group* group_at(const QModelIndex& index) const;
   QModelIndex index_of_group(std::size_t group, int column = 0) const;
-  QVariant step_data(int number, int column, int role) const;
+  QVariant step_data(int number, int role) const;
+  QVariant verdict_data(Range range, bool is_group, int role) const;
 
   const Session& session_;
   std::vector<Group> groups_;  ///< The first is the root.

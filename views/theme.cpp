@@ -1,5 +1,7 @@
 #include "views/theme.h"
 
+#include "views/text.h"
+
 namespace passlens::views {
 
 using layout::Mark;
@@ -58,6 +60,15 @@ QString Theme::badge(Mark mark) {
     case Mark::none: break;
   }
   return {};
+}
+
+QString glyph(triage::Verdict verdict) {
+  return std::array{"✓", "≈", "✗", "⊘", "?"}.at(static_cast<std::size_t>(verdict));
+}
+
+QString verdict_text(const triage::StepVerdict& verdict) {
+  return glyph(verdict.verdict) + " " + qt(to_string(verdict.verdict)) +
+         (verdict.why.empty() ? "" : ": " + qt(verdict.why));
 }
 
 }  // namespace passlens::views

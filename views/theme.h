@@ -4,6 +4,7 @@
 #include <QPalette>
 
 #include "core/layout/scene.h"
+#include "core/triage/report.h"
 
 namespace passlens::views {
 
@@ -28,5 +29,9 @@ struct Theme {
   QColor wire;
   QColor changed_background;
 };
+
+QString glyph(triage::Verdict verdict);
+/// The glyph, the verdict in words, and any reason for it.
+QString verdict_text(const triage::StepVerdict& verdict);
 
 }  // namespace passlens::views

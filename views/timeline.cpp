@@ -5,6 +5,7 @@
 #include <QLocale>
 
 #include "views/text.h"
+#include "views/theme.h"
 
 namespace passlens::views {
 
@@ -41,9 +42,10 @@ Timeline::Timeline(Session& session, const QList<QAction*>& buttons, QWidget* pa
   rows->addWidget(rule_);
 
   connect(scrubber_, &QSlider::valueChanged, &session, &Session::go_to);
-  for (const auto signal : {&Session::opened, &Session::steps_arrived, &Session::step_changed}) {
-    connect(&session, signal, this, &Timeline::show_position);
-  }
+  connect(&session, &Session::opened, this, &Timeline::show_position);
+  connect(&session, &Session::steps_arrived, this, &Timeline::show_position);
+  connect(&session, &Session::step_changed, this, &Timeline::show_position);
+  connect(&session, &Session::verdicts_arrived, this, &Timeline::show_rule);
   connect(&session, &Session::step_spelled, this, &Timeline::show_edit);
 }
 
@@ -60,15 +62,21 @@ void Timeline::show_position() {
 }
 
 void Timeline::show_edit(const QString& edit) {
-  if (session_.current_step() == 0) {
-    edit_->setText(tr("The model as it was read"));
-    rule_->setText(session_.step_count() > 0 ? tr("F11 steps to the next rewrite, and F10 to the next pass.")
-                                             : QString());
+  edit_->setText(session_.current_step() == 0 ? tr("The model as it was read") : edit);
+  show_rule();
+}
+
+void Timeline::show_rule() {
+  const int number = session_.current_step();
+  if (number == 0) {
+    rule_->setText(tr("F11 steps to the next rewrite, and F10 to the next pass."));
     return;
   }
-  const Step& step = session_.step(session_.current_step());
-  edit_->setText(edit);
-  rule_->setText(QString("%1  ·  %2").arg(qt(step.rule), qt(to_string(step.source()))));
+  const Step& step = session_.step(number);
+  QStringList parts{qt(step.rule), qt(to_string(step.source()))};
+  if (number <= std::ssize(session_.report().steps)) parts << verdict_text(session_.report().steps[number - 1]);
+  rule_->setText(parts.join("  ·  "));
+  rule_->setToolTip(tooltip(rule_->text()));
 }
 
 }  // namespace passlens::views

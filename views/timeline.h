@@ -18,6 +18,7 @@ class Timeline : public QWidget {
  private:
   void show_position();
   void show_edit(const QString& edit);
+  void show_rule();
 
   Session& session_;
   QSlider* scrubber_ = new QSlider(Qt::Horizontal);

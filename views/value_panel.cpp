@@ -42,7 +42,7 @@ QString conclusion(const ValueReport& report) {
   if (!report.difference) return ValuePanel::tr("The shapes differ.");
   const double worst = report.difference.size() > 0 ? report.difference.at(report.worst_element) : 0;
   return worst == 0 ? ValuePanel::tr("Every element is the same.")
-                    : ValuePanel::tr("The largest change is %1.").arg(worst, 0, 'g', 3);
+                    : ValuePanel::tr("The worst element changes by %1.").arg(worst, 0, 'g', 3);
 }
 
 }  // namespace
@@ -75,6 +75,7 @@ ValuePanel::ValuePanel(Session& session, QWidget* parent) : QWidget(parent), ses
   rows->addWidget(summary_);
   rows->addWidget(table_, 1);
 
+  connect(&session, &Session::opened, this, [this] { offer({}); });
   connect(&session, &Session::inspected, this, &ValuePanel::offer);
   connect(&session, &Session::value_computed, this, &ValuePanel::show_report);
   connect(chooser_, &QComboBox::activated, this, &ValuePanel::request);
@@ -85,14 +86,24 @@ ValuePanel::ValuePanel(Session& session, QWidget* parent) : QWidget(parent), ses
 void ValuePanel::offer(const Inspection& inspection) {
   choices_ = inspection.values;
   chooser_->clear();
+  const triage::Finding* finding = session_.finding_at(session_.current_step());
+  finding_.reset();
+  if (finding != nullptr && finding->before && finding->value.after == inspection.selection.after) {
+    finding_ = *finding;
+    chooser_->addItem(tr("finding: %1").arg(qt(finding->input_set)));
+  }
   for (const Inspection::Choice& choice : choices_) chooser_->addItem(qt(choice.name));
   request(0);
 }
 
 void ValuePanel::request(int choice) {
   show_report({});
-  summary_->setText(choices_.empty() ? tr("This node has no value.") : tr("Computing…"));
-  if (!choices_.empty()) session_.compute(choices_[choice].value);
+  summary_->setText(chooser_->count() == 0 ? tr("This node has no value.") : tr("Computing…"));
+  if (finding_ && choice == 0) {
+    session_.present(*finding_);
+  } else if (!choices_.empty()) {
+    session_.compute(choices_[choice - (finding_ ? 1 : 0)].value);
+  }
 }
 
 void ValuePanel::show_report(const ValueReport& report) {
@@ -105,6 +116,10 @@ void ValuePanel::show_report(const ValueReport& report) {
   page_->setEnabled(page_->maximum() > 1);
   worst_element_ = report.worst_element;
   to_worst_->setEnabled(report.difference.size() > 0 && report.difference.at(worst_element_) != 0);
+  if (report.is_finding && to_worst_->isEnabled()) {
+    layout()->activate();
+    show_element(worst_element_);
+  }
 }
 
 void ValuePanel::show_element(Int element) {

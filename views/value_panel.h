@@ -25,13 +25,14 @@ class ValuePanel : public QWidget {
 
   Session& session_;
   std::vector<Inspection::Choice> choices_;
+  std::optional<triage::Finding> finding_;  ///< Offered before the choices.
   NumbersModel numbers_;
   Int worst_element_ = 0;
   QComboBox* chooser_ = new QComboBox;
   QLabel* summary_ = new QLabel;
   QTableView* table_ = new QTableView;
   QSpinBox* page_ = new QSpinBox;
-  QPushButton* to_worst_ = new QPushButton(tr("Largest change"));
+  QPushButton* to_worst_ = new QPushButton(tr("Worst element"));
 };
 
 }  // namespace passlens::views

@@ -95,8 +95,11 @@ void Debugger::refuse_to_overwrite(const Path& output) const {
   model_->options.refuse_to_overwrite(output, options_.rule_files);
 }
 
-void Debugger::record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report) const {
+void Debugger::record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report,
+                      triage::CheckOptions options) const {
   refuse_to_overwrite(path);
+  options.stops_at_first = false;
+  if (!report && model_->can_make_inputs()) report = check(compilation.ending, options);
   Recording recording{.pipeline = options_.name,
                       .knobs = options_.knobs,
                       .history = history(),

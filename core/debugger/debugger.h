@@ -36,7 +36,9 @@ class Debugger {
 
   /// Writes the graph after the last step as a `.tflite` file.
   void export_model(const Path& path) const;
-  void record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report) const;
+  /// Checks every step first, unless there is a report already.
+  void record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report,
+              triage::CheckOptions options = {}) const;
   /// Throws if `output` is the model, an input or a file of rules.
   void refuse_to_overwrite(const Path& output) const;
 

@@ -39,7 +39,7 @@ std::string copy_rule_files(const Debugger& debugger, const Path& folder) {
     std::error_code ignored;
     if (!equivalent(file.path(), folder / name, ignored)) {
       concerning(to_string(folder / name),
-                 [&] { write_file(folder / name, file.is_plugin() ? read_file(file.path()) : file.text()); });
+                 [&] { write_file(folder / name, is_plugin(file.path()) ? read_file(file.path()) : file.text()); });
     }
     options += " --passes " + quoted(to_string(name));
   }

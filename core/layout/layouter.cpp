@@ -189,6 +189,7 @@ void Layouter::locate_anchor(Scene& scene) const {
   });
   scene.focus = scene.anchor;
   if (anchor_ != default_anchor()) return;
+  scene.is_beginning = view_->step() == nullptr || view_->step()->root == no_node;
   for (const std::size_t index : {anchor_piece_ - 1, anchor_piece_, anchor_piece_ + 1}) {
     for_each_box(index, [&](const Box& box, const Rect& rect) {
       if (box.faces[after].mark > Mark::rewired) scene.focus = scene.focus.united(rect);

@@ -165,7 +165,10 @@ class PieceBuilder {
     Sketch result;
     for (auto& [kind, key, box] : vertices_) {
       const bool is_port = kind == Kind::entry || kind == Kind::exit;
-      box.rect.width = is_port ? 1 : box.is_stub ? metrics::stub_width : metrics::node_width;
+      box.rect.width = is_port                  ? 1
+                       : box.is_stub            ? metrics::stub_width
+                       : is_local_constant(key) ? metrics::constant_width
+                                                : metrics::node_width;
       box.rect.height = is_port       ? 1
                         : box.is_stub ? metrics::stub_height
                                       : std::max(box.faces[before].height(), box.faces[after].height());
@@ -188,21 +191,29 @@ class PieceBuilder {
   void place_captions(std::uint32_t index, const Coordinates& coordinates, const std::vector<std::size_t>& outgoing) {
     constexpr double drop = 11;
     constexpr double gap = 5;
+    constexpr double glyph_width = 6.8;
     Box& box = vertices_[index].box;
     const double centre = coordinates.centres[index].x;
     const double y = box.rect.y + box.rect.height + drop;
+    const double overhang = box.rect.width / 2 + 14;
     double left = centre;
     double right = centre;
     for (const std::size_t edge : outgoing) {
       for (const double height : {y - gap, y + gap}) {
-        left = std::min(left, x_at(coordinates.curves[edge], height));
-        right = std::max(right, x_at(coordinates.curves[edge], height));
+        const double x = x_at(coordinates.curves[edge], height);
+        if (std::abs(x - centre) > overhang) continue;
+        left = std::min(left, x);
+        right = std::max(right, x);
       }
     }
     const bool is_leftward = centre - left + gap < right - centre;
     for (Face& face : box.faces) {
+      // It may cover an edge, but never reaches under a neighbour.
+      const auto glyphs = std::ranges::count_if(face.caption, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
+      const double furthest = overhang - (glyph_width * static_cast<double>(glyphs));
+      const double offset = std::min(furthest, (is_leftward ? centre - left : right - centre) + gap);
       face.is_caption_leftward = is_leftward;
-      face.caption_at = {is_leftward ? left - gap : right + gap, y};
+      face.caption_at = {is_leftward ? centre - offset : centre + offset, y};
     }
   }
 

@@ -34,6 +34,7 @@ struct Rect {
 /// All nodes have one width, so that a step which renames an op moves nothing.
 namespace metrics {
 inline constexpr double node_width = 164;
+inline constexpr double constant_width = 108;
 inline constexpr double header_height = 22;
 inline constexpr double line_height = 16;
 inline constexpr double stub_width = 124;
@@ -100,8 +101,9 @@ struct Scene {
   int step = 0;
   std::vector<Strip> strips;  ///< From top to bottom.
   Rect bounds;
-  Rect anchor;  ///< The node that was asked for, or else the one that the step rewrote.
-  Rect focus;   ///< That node, and whatever the step changed near it.
+  Rect anchor;                ///< The node that was asked for, or else the one that the step rewrote.
+  Rect focus;                 ///< That node, and whatever the step changed near it.
+  bool is_beginning = false;  ///< There is no rewrite to look at, and the anchor is the first node.
 
   /// The index of the strip at this height, or of the nearest one.
   std::size_t strip_at(double y) const;

@@ -55,18 +55,19 @@ void require_known_phase(std::string_view name) {
 RuleFile::RuleFile(Path path) : path_(std::move(path)) {
   concerning(to_string(path_), [&] {
     open_to_read(path_);
-    if (!is_plugin()) text_ = without_bom(read_file(path_));
+    if (!is_plugin(path_)) text_ = without_bom(read_file(path_));
   });
 }
 
-bool RuleFile::is_plugin() const {
-  const std::string suffix = suffix_of(path_);
+bool is_plugin(const Path& path) {
+  const std::string suffix = suffix_of(path);
   return suffix == ".so" || suffix == ".dll" || suffix == ".dylib";
 }
 
 UserRules RuleFile::load() const {
   const std::string name = to_string(path_);
-  UserRules loaded = is_plugin() ? concerning(name, [&] { return load_plugin(path_); }) : lua::load_rules(name, text_);
+  UserRules loaded =
+      is_plugin(path_) ? concerning(name, [&] { return load_plugin(path_); }) : lua::load_rules(name, text_);
   concerning(name, [&] {
     require(!loaded.rules.empty(), "it defines no rule");
     if (loaded.place != UserRules::Place::last) require_known_phase(loaded.phase);

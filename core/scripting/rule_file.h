@@ -19,13 +19,15 @@ struct UserRules {
   std::string phase = {};
 };
 
+/// By its suffix. Any other file of rules is Lua.
+bool is_plugin(const Path& path);
+
 /// A file given with `--passes`, read once.
 class RuleFile {
  public:
   explicit RuleFile(Path path);
 
   const Path& path() const { return path_; }
-  bool is_plugin() const;
   /// A script's text.
   const std::string& text() const { return text_; }
 

@@ -11,7 +11,7 @@ std::string_view Report::verdict() const {
 }
 
 std::vector<std::string> Finding::explanation() const {
-  std::vector<std::string> lines{message};
+  std::vector<std::string> lines{message + "."};
   if (!before) return lines;
   lines.push_back(fmt::format("Inputs: {}, {}.", input_set,
                               is_injected ? "injected at the step's boundary" : "reached from the model's inputs"));

@@ -1,0 +1,116 @@
+#include "views/menus.h"
+
+#include <QDockWidget>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QStyle>
+
+#include "views/text.h"
+
+namespace passlens::views {
+
+Menus::Menus(QMainWindow& window, Session& session, Camera& camera, StepTree& steps)
+    : window_(window), session_(session) {
+  add_file_menu();
+  add_step_menu(steps);
+  add_check_menu();
+  add_view_menu(camera);
+  connect(&session, &Session::opened, this, [this] {
+    for (QAction* action : model_actions_) action->setEnabled(true);
+  });
+}
+
+QAction* Menus::add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& run,
+                    bool needs_model) {
+  QAction* action = menu->addAction(text, this, run);
+  action->setShortcuts(keys);
+  if (!keys.isEmpty())
+    action->setToolTip(QString("%1 (%2)").arg(action->toolTip(), keys.front().toString(QKeySequence::NativeText)));
+  action->setEnabled(!needs_model);
+  if (needs_model) model_actions_.push_back(action);
+  return action;
+}
+
+void Menus::add_dock(const QDockWidget& dock) {
+  view_menu_->addAction(model_actions_.emplace_back(dock.toggleViewAction()));
+  dock.toggleViewAction()->setEnabled(false);
+}
+
+void Menus::add_file_menu() {
+  QMenu* menu = window_.menuBar()->addMenu(tr("&File"));
+  add(menu, tr("&Open…"), {tr("Ctrl+O")}, [this] { choose_model(); }, false);
+  add(menu, tr("Re&load"), {tr("Ctrl+R")},
+      [this] { session_.open(session_.debugger()->model()->options, session_.debugger()->options()); });
+  menu->addSeparator();
+  add(menu, tr("&Add Rules…"), {tr("Ctrl+L")},
+      [this] { choose_file(tr("Add rules"), tr("Rules (*.lua *.so *.dylib *.dll)")); });
+  add(menu, tr("&Remove Added Rules"), {},
+      [this] { session_.run_again({.name = session_.debugger()->options().name}); });
+  menu->addSeparator();
+  add(menu, tr("&Save Recording…"), {tr("Ctrl+S")}, [this] {
+    if (const Path path = choose_output(tr("Save a recording"), "passlens"); !path.empty())
+      session_.save_recording(path);
+  });
+  add(menu, tr("&Export as TFLite…"), {tr("Ctrl+E")}, [this] {
+    if (const Path path = choose_output(tr("Export as TFLite"), "tflite"); !path.empty()) session_.export_model(path);
+  });
+  menu->addSeparator();
+  add(menu, tr("&Quit"), {tr("Ctrl+Q")}, [this] { window_.close(); }, false);
+}
+
+void Menus::add_step_menu(StepTree& steps) {
+  QMenu* menu = window_.menuBar()->addMenu(tr("&Step"));
+  const auto add_button = [&](const QString& text, QStyle::StandardPixmap icon, const QList<QKeySequence>& keys,
+                              const std::function<void()>& run) {
+    stepping_actions_.emplace_back(add(menu, text, keys, run))->setIcon(window_.style()->standardIcon(icon));
+  };
+  const auto move_by = [this](int distance) {
+    return [this, distance] { session_.go_to(session_.current_step() + distance); };
+  };
+  add_button(tr("To the &Start"), QStyle::SP_MediaSkipBackward, {tr("Home"), tr("Ctrl+Home")},
+             [this] { session_.go_to(0); });
+  add_button(tr("Pre&vious Pass"), QStyle::SP_MediaSeekBackward,
+             {tr("Ctrl+Shift+F10"), tr("Shift+F10"), tr("Ctrl+Left")}, [&steps] { steps.previous_pass(); });
+  add_button(tr("&Previous Rewrite"), QStyle::SP_ArrowLeft, {tr("Ctrl+Shift+F11"), tr("Left")}, move_by(-1));
+  add_button(tr("&Next Rewrite"), QStyle::SP_ArrowRight, {tr("F11"), tr("Right")}, move_by(1));
+  add_button(tr("Ne&xt Pass"), QStyle::SP_MediaSeekForward, {tr("F10"), tr("Ctrl+Right")},
+             [&steps] { steps.next_pass(); });
+  add_button(tr("To the &End"), QStyle::SP_MediaSkipForward, {tr("End"), tr("Ctrl+End")},
+             [this] { session_.go_to(session_.step_count()); });
+  add(menu, tr("&Finish the Pass"), {tr("Shift+F11")}, [&steps] { steps.finish_pass(); });
+}
+
+void Menus::add_check_menu() {
+  QMenu* menu = window_.menuBar()->addMenu(tr("&Check"));
+  QAction* run = add(menu, tr("&Run to First Bad Rewrite"), {tr("F5")}, [this] { session_.run_to_bad_rewrite(); });
+  stepping_actions_.emplace_back(run)->setIconText(tr("Run to first bad rewrite"));
+  add(menu, tr("S&kip This Step"), {tr("Ctrl+K")}, [this] { session_.skip_step(session_.current_step()); });
+  add(menu, tr("&Stop Work"), {tr("Shift+F5")}, [this] { session_.cancel(); }, false);
+}
+
+void Menus::add_view_menu(Camera& camera) {
+  constexpr double zoom_step = 1.25;
+  view_menu_ = window_.menuBar()->addMenu(tr("&View"));
+  add(view_menu_, tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+="), tr("Shift+Up")},
+      [&camera] { camera.zoom_by(zoom_step); });
+  add(view_menu_, tr("Zoom &Out"), {tr("Ctrl+-"), tr("Shift+Down")}, [&camera] { camera.zoom_by(1 / zoom_step); });
+  add(view_menu_, tr("&Whole Graph"), {tr("Ctrl+Shift+0")}, [&camera] { camera.fit_all(); });
+  add(view_menu_, tr("&Back to the Rewrite"), {tr("Ctrl+0"), tr("Shift+Backspace")}, [&camera] { camera.reset(); });
+  view_menu_->addSeparator();
+}
+
+void Menus::choose_model() {
+  choose_file(tr("Open a model"), tr("Models and recordings (*.pb *.pbtxt *.passlens);;All files (*)"));
+}
+
+void Menus::choose_file(const QString& title, const QString& filter) {
+  const QString file = QFileDialog::getOpenFileName(&window_, title, {}, filter);
+  if (!file.isEmpty()) Q_EMIT file_chosen(to_path(file));
+}
+
+Path Menus::choose_output(const QString& title, const char* suffix) {
+  const Path suggestion = Path(session_.debugger()->model()->options.file).replace_extension(suffix);
+  return to_path(QFileDialog::getSaveFileName(&window_, title, qt_path(suggestion), QString("*.%1").arg(suffix)));
+}
+
+}  // namespace passlens::views

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "views/camera.h"
+#include "views/session.h"
+#include "views/step_tree.h"
+
+namespace passlens::views {
+
+/// The window's menus, and so its keys.
+class Menus : public QObject {
+  Q_OBJECT
+
+ public:
+  Menus(QMainWindow& window, Session& session, Camera& camera, StepTree& steps);
+
+  /// Those that the timeline shows as buttons.
+  const QList<QAction*>& stepping_actions() const { return stepping_actions_; }
+  void add_dock(const QDockWidget& dock);
+  void choose_model();
+
+ Q_SIGNALS:
+  /// A model, or a file of rules.
+  void file_chosen(const passlens::Path& path);
+
+ private:
+  QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& run,
+               bool needs_model = true);
+  void add_file_menu();
+  void add_step_menu(StepTree& steps);
+  void add_check_menu();
+  void add_view_menu(Camera& camera);
+  void choose_file(const QString& title, const QString& filter);
+  /// Empty if the user cancels.
+  Path choose_output(const QString& title, const char* suffix);
+
+  QMainWindow& window_;
+  Session& session_;
+  QMenu* view_menu_ = nullptr;
+  QList<QAction*> stepping_actions_;
+  QList<QAction*> model_actions_;
+};
+
+}  // namespace passlens::views

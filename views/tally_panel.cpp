@@ -1,0 +1,50 @@
+#include "views/tally_panel.h"
+
+#include <QHeaderView>
+
+#include "views/text.h"
+
+namespace passlens::views {
+namespace {
+
+constexpr int applied_column = 1;
+constexpr int declined_column = 2;
+
+/// A count goes to the item and to all above it.
+void add_count(QTreeWidgetItem* item, int column, int count) {
+  for (; item != nullptr; item = item->parent()) {
+    item->setData(column, Qt::DisplayRole, item->data(column, Qt::DisplayRole).toInt() + count);
+    item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+  }
+}
+
+}  // namespace
+
+TallyPanel::TallyPanel(const Session& session, QWidget* parent) : QTreeWidget(parent) {
+  setHeaderLabels({tr("Pass, rule and reason"), tr("Applied"), tr("Declined")});
+  header()->setStretchLastSection(false);
+  header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  connect(&session, &Session::compiled, this, [this, &session] { show_tallies(session.compilation()->tallies); });
+}
+
+void TallyPanel::show_tallies(const std::vector<Tally>& tallies) {
+  clear();
+  std::map<std::string_view, QTreeWidgetItem*> passes;
+  for (const Tally& tally : tallies) {
+    QTreeWidgetItem*& pass = passes[tally.pass];
+    if (pass == nullptr) pass = new QTreeWidgetItem(this, {qt(tally.pass)});
+    auto* rule = new QTreeWidgetItem(pass, {qt(tally.rule)});
+    rule->setExpanded(true);
+    add_count(rule, applied_column, tally.applied);
+    add_count(rule, declined_column, 0);
+    for (const auto& [reason, count] : tally.declined)
+      add_count(new QTreeWidgetItem(rule, {qt(reason)}), declined_column, count);
+  }
+  // The user's own rules come last, and are the ones that they want to see.
+  if (QTreeWidgetItem* last = topLevelItem(topLevelItemCount() - 1)) {
+    last->setExpanded(true);
+    scrollToBottom();
+  }
+}
+
+}  // namespace passlens::views
