@@ -15,7 +15,8 @@ inline Image as_image(const Ints& dims) { return {dims[0], dims[1], dims[2], dim
 
 /// How a filter or a pool slides over the height and width of an NHWC image.
 struct Window {
-  enum class Padding : Int { given, same };
+  /// As wide as the other members, because a window is hashed as bytes and so may have no gaps.
+  enum class Padding : Int { given, same };  // NOLINT(performance-enum-size)
 
   Pair size{1, 1};
   Pair strides{1, 1};

@@ -84,7 +84,7 @@ class Reader {
   }
 
   Tensor contents(DType dtype, const Ints& dims) {
-    const Tensor noise = random_tensor(dtype, dims, written_.graph.id_limit());
+    Tensor noise = random_tensor(dtype, dims, written_.graph.id_limit());
     if (take("~}")) return noise;
     if (take("+}")) return (kernels::unary(kernels::Unary::abs, noise) + Tensor::scalar(0.5, dtype)).value();
     std::vector<double> values(noise.size());

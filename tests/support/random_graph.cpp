@@ -70,7 +70,7 @@ class Grower {
 
   ValueId affine(ValueId x) {
     const Ints shape = pick<Ints>({{}, {1}, {channels(x)}, {channels(x)}, {1, 1, 1, channels(x)}, {dims(x)[2], 1}});
-    const std::string_view kind = pick<std::string_view>({"AddV2", "AddV2", "Sub", "Mul", "Mul", "RealDiv"});
+    const auto kind = pick<std::string_view>({"AddV2", "AddV2", "Sub", "Mul", "Mul", "RealDiv"});
     const bool is_shift = kind == "AddV2" || kind == "Sub";
     const ValueId amount = is_shift ? numbers(shape, 0, 0.5) : numbers(shape, pick({1, 1, -1}), 0.15);
     return kind != "RealDiv" && one_in(3) ? op(kind, {amount, x}) : op(kind, {x, amount});

@@ -49,6 +49,6 @@ std::string error_of(const std::function<void()>& work);
 
 #define VERIFY_MENTIONS(text, part)                                                                                    \
   do {                                                                                                                 \
-    const std::string whole_text(text);                                                                                \
+    const std::string& whole_text = (text);                                                                            \
     QVERIFY2(whole_text.find(part) != std::string::npos, fmt::format("'{}' is not in: {}", part, whole_text).c_str()); \
   } while (false)

@@ -92,7 +92,7 @@ Outcome begin_within_axes(Node slice) {
 }
 
 Outcome fold_empty_slice(Node slice) {
-  const Type type = slice.type();
+  const Type& type = slice.type();
   if (!type.is_static() || element_count(type.dims()) > 0) return decline("it may have elements");
   replace(slice).with(Tensor::filled(type.dtype, type.dims(), 0));
   return applied();
