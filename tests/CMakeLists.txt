@@ -33,3 +33,14 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive" TIMEOUT 600)
 endforeach()
+
+# Built here too, so that the linters see it.
+add_library(example_plugin MODULE ${PROJECT_SOURCE_DIR}/resources/plugin/example_plugin.cpp)
+target_link_libraries(example_plugin PRIVATE passlens::core)
+add_test(NAME packaging/plugin
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/installed
+                 -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
+                 -DPLUGIN=$<TARGET_FILE_NAME:example_plugin> -P ${CMAKE_CURRENT_SOURCE_DIR}/packaging/plugin.cmake)
+
+add_executable(stepping_bench bench/stepping_bench.cpp)
+target_link_libraries(stepping_bench PRIVATE passlens_views Qt6::Test)

@@ -64,7 +64,7 @@ using Terms = std::vector<Term>;
 /// The term that `arithmetic(job, parameters...)` computes from `operands`. The function cannot capture, so
 /// nothing can reach the result without also reaching its key.
 template <class Function, class... Parameters>
-Term derive(Type type, Terms operands, Function arithmetic, Parameters... parameters) {
+Term derive(Type type, Terms operands, Function arithmetic, const Parameters&... parameters) {
   Tensor (*const function)(const Job&, const Parameters&...) = arithmetic;
   if (!std::ranges::all_of(operands, &Term::is_known)) return Term(std::move(type));
   const Hash recipe = hash_of(reinterpret_cast<std::uintptr_t>(function), type.dtype, type.dims(), parameters...);
