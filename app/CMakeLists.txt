@@ -1,6 +1,13 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# A history is millions of small blocks, and with mimalloc a large model compiles in little more than half the time.
+# Sanitizers bring an allocator of their own.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+  link_libraries(-Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+endif()
+
 add_library(passlens_flags STATIC flags.cpp)
 target_link_libraries(passlens_flags PUBLIC passlens::core CLI11::CLI11)
 

@@ -28,7 +28,8 @@ void Graph::begin(NodeId root) {
   first_new_ = snapshot_.id_limit();
   step_ = {};
   step_.root = root;
-  if (!change_index_.empty()) change_index_ = {};
+  // Clearing would keep the buckets of the largest step so far, and wipe them all at every step.
+  if (!change_index_.empty()) change_index_ = decltype(change_index_)();
   superseded_.clear();
   reads_.definitions.clear();
   reads_.types.clear();

@@ -4,6 +4,8 @@
 
 #include <mutex>
 
+#include "core/layout/ranking.h"
+
 namespace passlens::layout {
 namespace {
 
@@ -28,9 +30,9 @@ Coordinates run_dot(const Sketch& sketch) {
   Agraph_t* const graph = owner.get();
   set(graph, "ranksep", inches(36));
   set(graph, "nodesep", inches(20));
-  const auto rank_group = [&](std::string rank) {
-    Agraph_t* group = agsubg(graph, rank.data(), 1);
-    set(group, "rank", rank);
+  const auto rank_group = [&](std::string group_name) {
+    Agraph_t* group = agsubg(graph, group_name.data(), 1);
+    set(group, "rank", "same");
     return group;
   };
 
@@ -44,12 +46,14 @@ Coordinates run_dot(const Sketch& sketch) {
     set(node, "width", inches(shape.width));
     set(node, "height", inches(shape.height));
     if (shape.rank != Sketch::Rank::any)
-      agsubnode(rank_group(shape.rank == Sketch::Rank::first ? "source" : "sink"), node, 1);
+      agsubnode(rank_group(shape.rank == Sketch::Rank::first ? "first" : "last"), node, 1);
   }
+  const std::vector<int> ranks = ranks_of(sketch);
   std::vector<Agedge_t*> edges;
   for (const Sketch::Edge& edge : sketch.edges) {
     edges.push_back(agedge(graph, nodes[edge.from], nodes[edge.to], nullptr, 1));
     set(edges.back(), "dir", "none");
+    set(edges.back(), "minlen", std::to_string(std::max(1, std::abs(ranks[edge.to] - ranks[edge.from]))));
     set(edges.back(), "weight", std::to_string(edge.weight));
   }
 

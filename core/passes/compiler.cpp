@@ -44,7 +44,7 @@ class Compiler {
 
   struct Record {
     int applied = 0;
-    std::unordered_map<NodeId, std::string_view> last_reasons;
+    std::vector<std::pair<NodeId, std::string_view>> answers;  ///< In order. One that applied has no reason.
   };
 
   /// What the compiler knows only while one phase runs.
@@ -85,9 +85,9 @@ class Compiler {
     }
     while (const std::optional<NodeId> root = is_running() ? run.worklists.pop(index) : std::nullopt) {
       stop_if_requested(stop_);
-      for (const Rule& rule : pass.rules) {
-        if (!is_running() || !graph_.snapshot().contains(*root)) break;
-        if (rule.roots.includes(*graph_.snapshot()[*root].op)) try_rule(run, index, rule, *root);
+      if (!graph_.snapshot().contains(*root)) continue;
+      for (const Rule* rule : run.worklists.rules_for(index, *graph_.snapshot()[*root].op)) {
+        if (is_running() && graph_.snapshot().contains(*root)) try_rule(run, index, *rule, *root);
       }
     }
   }
@@ -107,12 +107,12 @@ class Compiler {
     Record& record = records_[&rule];
     if (outcome.is_applied && commit(run, run.phase.passes[pass], rule.name, root, rule.loss)) {
       ++record.applied;
-      record.last_reasons.erase(root);
+      record.answers.emplace_back(root, "");
       if (graph_.snapshot().contains(root)) run.worklists.retry(pass, root);
       return;
     }
     if (outcome.is_applied) outcome.reason = banned_.contains(ban) ? "it was skipped" : "it changed nothing";
-    record.last_reasons[root] = outcome.reason;
+    record.answers.emplace_back(root, outcome.reason.empty() ? "it gave no reason" : outcome.reason);
     run.worklists.wait(pass, root, graph_.reads());
   }
 
@@ -163,12 +163,16 @@ class Compiler {
       for (const Pass& pass : phase.passes) {
         for (const Rule& rule : pass.rules) {
           const Record& record = records_[&rule];
-          if (record.applied == 0 && record.last_reasons.empty()) continue;
+          if (record.answers.empty()) continue;
           auto tally =
               std::ranges::find_if(all, [&](const Tally& t) { return t.pass == pass.name && t.rule == rule.name; });
           if (tally == all.end()) tally = all.insert(tally, {.pass = pass.name, .rule = rule.name});
           tally->applied += record.applied;
-          for (const auto& [node, reason] : record.last_reasons) ++tally->declined[reason];
+          std::vector<bool> is_counted(graph_.snapshot().id_limit());
+          for (auto answer = record.answers.rbegin(); answer != record.answers.rend(); ++answer) {
+            if (!is_counted[answer->first] && !answer->second.empty()) ++tally->declined[answer->second];
+            is_counted[answer->first] = true;
+          }
         }
       }
     }

@@ -14,13 +14,21 @@ void Worklists::push(const Waiter& waiter) {
   list.nodes.push_back(waiter.root);
 }
 
-void Worklists::offer(const NodeData& node) {
-  const auto [entry, is_first] = passes_by_op_.try_emplace(node.op);
+const Worklists::RulesByPass& Worklists::rules_by_pass(const Op& op) {
+  const auto [entry, is_first] = rules_by_op_.try_emplace(&op, phase_.passes.size());
   for (std::size_t pass = 0; is_first && pass < phase_.passes.size(); ++pass) {
-    const auto wants_it = [&](const Rule& rule) { return rule.roots.includes(*node.op); };
-    if (std::ranges::any_of(phase_.passes[pass].rules, wants_it)) entry->second.push_back(pass);
+    for (const Rule& rule : phase_.passes[pass].rules) {
+      if (rule.roots.includes(op)) entry->second[pass].push_back(&rule);
+    }
   }
-  for (const std::size_t pass : entry->second) push({pass, node.id});
+  return entry->second;
+}
+
+void Worklists::offer(const NodeData& node) {
+  const RulesByPass& rules = rules_by_pass(*node.op);
+  for (std::size_t pass = 0; pass < rules.size(); ++pass) {
+    if (!rules[pass].empty()) push({pass, node.id});
+  }
 }
 
 std::optional<NodeId> Worklists::pop(std::size_t pass) {

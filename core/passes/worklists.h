@@ -15,6 +15,7 @@ class Worklists {
 
   /// The next node for `pass`, which may have died since. Nothing once the pass is done.
   std::optional<NodeId> pop(std::size_t pass);
+  const std::vector<const Rule*>& rules_for(std::size_t pass, const Op& op) { return rules_by_pass(op)[pass]; }
   void wait(std::size_t pass, NodeId root, const Reads& reads);
   void retry(std::size_t pass, NodeId root) { push({pass, root}); }
   void notice(const Step& step);
@@ -32,13 +33,16 @@ class Worklists {
     std::vector<bool> is_queued;
   };
 
+  using RulesByPass = std::vector<std::vector<const Rule*>>;
+
+  const RulesByPass& rules_by_pass(const Op& op);
   void push(const Waiter& waiter);
   void offer(const NodeData& node);
   void wake(Waiters& waiters, NodeId id);
 
   const Phase& phase_;
   std::vector<List> lists_;
-  std::unordered_map<const Op*, std::vector<std::size_t>> passes_by_op_;
+  std::unordered_map<const Op*, RulesByPass> rules_by_op_;
   Waiters on_definition_;
   Waiters on_uses_;
 };

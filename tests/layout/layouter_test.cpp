@@ -157,6 +157,28 @@ class LayouterTest : public QObject {
     QVERIFY(std::ranges::count_if(scene.strips, [](const Scene::Strip& strip) { return strip.piece != nullptr; }) <= 5);
   }
 
+  void thousands_of_different_pieces_keep_their_ports_at_the_edges() {
+    Dot dot;
+    Random random(3);
+    for (int piece = 0; piece < 1500; ++piece) {
+      // A chain from port to port, with sources at its side. Every third has no ports, which shifts dot's counters.
+      Sketch sketch{.shapes = {{1, 1, piece % 3 == 0 ? Sketch::Rank::any : Sketch::Rank::first}}};
+      const auto length = static_cast<std::uint32_t>(2 + random.below(4));
+      for (std::uint32_t i = 1; i <= length; ++i) {
+        sketch.shapes.push_back(
+            {40, 20 + piece, i == length && piece % 3 != 0 ? Sketch::Rank::last : Sketch::Rank::any});
+        sketch.edges.push_back({i - 1, i});
+      }
+      for (std::uint32_t i = 1; i <= 3; ++i) {
+        sketch.shapes.push_back({40, 20});
+        sketch.edges.push_back({length + i, i == 1 ? 1 : length + i - 1});
+      }
+      const std::vector<Point>& centres = dot.lay_out(sketch).centres;
+      const auto [top, bottom] = std::ranges::minmax_element(centres, {}, &Point::y);
+      QVERIFY(piece % 3 == 0 || (top == centres.begin() && bottom == centres.begin() + length));
+    }
+  }
+
   void a_very_wide_graph_is_drawn_with_stubs() {
     test::Builder b("tf");
     const ValueId x = b.input("x", {1, 2});
