@@ -80,10 +80,12 @@ int steps(const Request& request) {
   for (const NodeVersion& node : compiled.debugger.problems())
     tell(fmt::format("{}: {}", describe(*node), node->problem));
   const int result = compiled.report();
-  if (request.json)
+  if (request.json) {
     print({{"steps", std::move(list)},
            {"ops_before", count_ops(history->initial())},
-           {"ops_after", count_ops(cursor.graph())}});
+           {"ops_after", count_ops(cursor.graph())},
+           {"rules", to_json(compiled.compilation.tallies)}});
+  }
   return result;
 }
 

@@ -27,6 +27,16 @@ void tell(std::string_view message) { fmt::print(stderr, "passlens: {}\n", messa
 
 void print(const Json& json) { fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
 
+Json to_json(const std::vector<Tally>& tallies) {
+  Json list = Json::array();
+  for (const Tally& tally : tallies) {
+    Json declined = Json::object();
+    for (const auto& [reason, count] : tally.declined) declined[std::string(reason)] = count;
+    list.push_back({{"pass", tally.pass}, {"rule", tally.rule}, {"applied", tally.applied}, {"declined", declined}});
+  }
+  return list;
+}
+
 Json identify(const Step& step, int number) {
   return {{"step", number},
           {"phase", step.phase},

@@ -25,6 +25,8 @@ Compiled open_and_compile(const Request& request);
 /// To standard error.
 void tell(std::string_view message);
 void print(const Json& json);
+/// How often each rule applied, and declined by reason.
+Json to_json(const std::vector<Tally>& tallies);
 Json identify(const Step& step, int number);
 
 }  // namespace passlens::commands

@@ -100,7 +100,7 @@ int why_not(const Request& request) {
   for (const std::string& name : request.values) {
     const NodeId node = values.find(name).node;
     fmt::print("{}\n", to_text(graph, graph[node]));
-    for (const auto& [pass, rule, outcome] : compiled.debugger.why_not(graph, node)) {
+    for (const auto& [pass, rule, outcome, matched] : compiled.debugger.why_not(graph, node)) {
       const std::string objection =
           graph.contains(outcome.objection) ? fmt::format(" ({})", label(graph[outcome.objection])) : "";
       fmt::print("  {}: {}{}{}\n", rule, outcome.is_applied ? "it would apply" : outcome.reason, objection,

@@ -35,6 +35,10 @@ target_link_libraries(passlens_core PUBLIC fmt::fmt Threads::Threads
                       PRIVATE passlens_schemas PkgConfig::Libraries ${DNNL_LIBRARY} ${LUA_LIBRARIES} ${CMAKE_DL_LIBS})
 target_precompile_headers(passlens_core PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <mutex> <ranges> <set>
                           <stop_token> <unordered_map> <variant> <fmt/ranges.h>)
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(passlens_core PRIVATE OpenMP::OpenMP_CXX)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # Nothing overrides the library's own functions, so calls among them can be direct.
   target_compile_options(passlens_core PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)

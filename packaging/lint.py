@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
 STAMPS = BUILD / "lint"
 # Clang cannot read GCC's precompiled headers, and does not know all of its flags.
-GCC_ONLY = re.compile(r" -Winvalid-pch| -include \S+cmake_pch\.hxx| -fno-semantic-interposition| -Werror")
+GCC_ONLY = re.compile(r" -Winvalid-pch| -include \S+cmake_pch\.hxx| -fno-semantic-interposition| -Werror| -fopenmp")
 
 
 def own_files() -> list[Path]:

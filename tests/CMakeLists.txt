@@ -31,7 +31,7 @@ foreach(suite IN LISTS suites)
     target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:passlens_schemas,INTERFACE_INCLUDE_DIRECTORIES>)
   endif()
   add_test(NAME ${name} COMMAND ${target})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;OMP_WAIT_POLICY=passive" TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen" TIMEOUT 600)
 endforeach()
 
 # Built here too, so that the linters see it.

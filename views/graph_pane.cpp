@@ -20,6 +20,7 @@ GraphPane::GraphPane(layout::Side side, Camera& camera, Session& session, QWidge
   setMinimumSize(160, 160);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   connect(&camera, &Camera::changed, this, qOverload<>(&QWidget::update));
+  connect(&session, &Session::highlight_changed, this, qOverload<>(&QWidget::update));
   connect(&session, &Session::inspected, this, qOverload<>(&QWidget::update));
 }
 
@@ -46,7 +47,7 @@ void GraphPane::paintEvent(QPaintEvent* /*event*/) {
   painter.setTransform(transform());
   const Selection& selection = session_.selection();
   const NodeId selected = (side_ == layout::before || !selection.after ? selection.before : selection.after).node;
-  ScenePainter(painter, theme, side_, camera_.zoom(), selected)
+  ScenePainter(painter, theme, side_, camera_.zoom(), selected, session_.highlighted())
       .paint(*camera_.scene(), transform().inverted().mapRect(QRectF(rect())));
 }
 

@@ -9,16 +9,15 @@ namespace {
 /// With places to break a line, which long names and types otherwise lack.
 QString breakable(const std::string& text) {
   QString escaped = text.empty() ? "–" : html(text);
-  for (const QChar joint : {'/', '~', '['}) escaped.replace(joint, QString("&#8203;") + joint);
+  for (const QChar joint : {'/', '~', '[', '_'}) escaped.replace(joint, QString("&#8203;") + joint);
   return escaped;
 }
 
 /// What both sides share stands once. What differs is shaded, and marked with ≠.
 QString row(const Inspection::Line& line, bool compares, const Theme& theme) {
   const bool differs = compares && line.before != line.after;
-  const QString name =
-      QString("<td style='color: %1'>%2%3</td>")
-          .arg(theme.faint_text.name(), differs ? "≠&nbsp;" : "", html(line.name).replace('_', "_&#8203;"));
+  const QString name = QString("<td style='color: %1'>%2%3</td>")
+                           .arg(theme.faint_text.name(), differs ? "≠&nbsp;" : "", breakable(line.name));
   if (!differs)
     return QString("<tr>%1<td colspan=2>%2</td></tr>")
         .arg(name, breakable(line.after.empty() ? line.before : line.after));

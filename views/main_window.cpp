@@ -141,6 +141,13 @@ void MainWindow::add_status_bar() {
   connect(stop, &QPushButton::clicked, &session_, &Session::cancel);
   connect(&session_, &Session::noted, statusBar(),
           [this](const QString& message) { statusBar()->showMessage(message, 10000); });
+  auto* since_last_run = new QLabel;
+  statusBar()->insertPermanentWidget(0, since_last_run);
+  connect(&session_, &Session::opened, since_last_run, &QLabel::clear);
+  connect(&session_, &Session::runs_compared, since_last_run, [since_last_run](const RunDifference& difference) {
+    since_last_run->setText(
+        tr("Rewrites since the last run: %1 gone, %2 new").arg(difference.gone.size()).arg(difference.added.size()));
+  });
   connect(&session_, &Session::activity_changed, this, [activity, widgets](const QString& what) {
     activity->setText(what);
     for (QWidget* widget : widgets) widget->setVisible(!what.isEmpty());
@@ -149,10 +156,16 @@ void MainWindow::add_status_bar() {
 
 void MainWindow::open_file(const Path& path) {
   const bool is_rules = suffix_of(path) == ".lua" || is_plugin(path);
-  if (!is_rules) {
+  const bool is_inputs = suffix_of(path) == ".npz";
+  if (!is_rules && !is_inputs) {
     session_.open({path}, settings_.pipeline);
   } else if (session_.debugger() == nullptr) {
-    banner_->warn(tr("Open a model first, and then add rules to it."));
+    banner_->warn(tr("Open a model first, and then add rules or inputs to it."));
+  } else if (is_inputs) {
+    ModelOptions options = session_.debugger()->model()->options;
+    options.inputs_file = path;
+    options.input_files.clear();
+    session_.open(std::move(options), session_.debugger()->options(), session_.current_step());
   } else {
     PipelineOptions options = session_.debugger()->options();
     std::erase(options.rule_files, path);

@@ -42,6 +42,8 @@ void Menus::add_file_menu() {
   add(menu, tr("Re&load"), {tr("Ctrl+R")},
       [this] { session_.open(session_.debugger()->model()->options, session_.debugger()->options()); });
   menu->addSeparator();
+  add(menu, tr("Load &Inputs…"), {tr("Ctrl+I")},
+      [this] { choose_file(tr("Load inputs"), tr("NumPy archives (*.npz)")); });
   add(menu, tr("&Add Rules…"), {tr("Ctrl+L")},
       [this] { choose_file(tr("Add rules"), tr("Rules (*.lua *.so *.dylib *.dll)")); });
   add(menu, tr("&Remove Added Rules"), {},

@@ -21,7 +21,7 @@ class Menus : public QObject {
   void choose_model();
 
  Q_SIGNALS:
-  /// A model, or a file of rules.
+  /// A model, its inputs, or a file of rules.
   void file_chosen(const passlens::Path& path);
 
  private:

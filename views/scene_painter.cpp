@@ -36,12 +36,14 @@ bool may_cross(const Wire& wire, const QRectF& visible) {
 
 }  // namespace
 
-ScenePainter::ScenePainter(QPainter& painter, const Theme& theme, Side side, double zoom, NodeId selected)
+ScenePainter::ScenePainter(QPainter& painter, const Theme& theme, Side side, double zoom, NodeId selected,
+                           std::span<const NodeId> highlighted)
     : painter_(painter),
       theme_(theme),
       side_(side),
       zoom_(zoom),
       selected_(selected),
+      highlighted_(highlighted),
       title_font_(sized(painter.font(), 11, QFont::DemiBold)),
       small_font_(sized(painter.font(), 10)),
       badge_font_(sized(painter.font(), 9, QFont::Bold)) {}
@@ -149,6 +151,11 @@ void ScenePainter::paint_node(const QRectF& rect, const Face& face) {
     glow.setAlphaF(0.4F);
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(glow);
+    painter_.drawRoundedRect(rect + QMarginsF(5, 5, 5, 5), corner + 4, corner + 4);
+  }
+  if (std::ranges::count(highlighted_, node.id) > 0) {
+    painter_.setPen(QPen(Theme::selection, 2, Qt::DotLine));
+    painter_.setBrush(Qt::NoBrush);
     painter_.drawRoundedRect(rect + QMarginsF(5, 5, 5, 5), corner + 4, corner + 4);
   }
   painter_.setOpacity(face.mark == Mark::ghost ? 0.3 : 1);

@@ -13,7 +13,8 @@ inline QPointF to_qt(const layout::Point& point) { return {point.x, point.y}; }
 /// Paints one side of a scene: only what is visible, and with less detail the smaller it appears.
 class ScenePainter {
  public:
-  ScenePainter(QPainter& painter, const Theme& theme, layout::Side side, double zoom, NodeId selected);
+  ScenePainter(QPainter& painter, const Theme& theme, layout::Side side, double zoom, NodeId selected,
+               std::span<const NodeId> highlighted);
 
   void paint(const layout::Scene& scene, const QRectF& visible);
 
@@ -34,6 +35,7 @@ class ScenePainter {
   layout::Side side_;
   double zoom_;
   NodeId selected_;
+  std::span<const NodeId> highlighted_;
   QFont title_font_;
   QFont small_font_;
   QFont badge_font_;

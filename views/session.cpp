@@ -46,8 +46,9 @@ void Session::run_again(PipelineOptions pipeline) {
   }
   requested_model_ = debugger()->model()->options;
   wanted_step_.reset();
-  if (!is_waiting_for_step_) wanted_place_ = place_of(step_);
-  start([model = debugger()->model()] { return model; }, std::move(pipeline));
+  if (!is_waiting_for_step_) wanted_place_ = current_place();
+  start([model = debugger()->model()] { return model; }, std::move(pipeline),
+        compilation_ ? debugger()->history() : nullptr);
 }
 
 void Session::skip_step(int number) {
@@ -76,11 +77,12 @@ void Session::reload_rules() {
   }
 }
 
-void Session::start(const std::function<std::shared_ptr<const Model>()>& get_model, PipelineOptions pipeline) {
+void Session::start(const std::function<std::shared_ptr<const Model>()>& get_model, PipelineOptions pipeline,
+                    const std::shared_ptr<const History>& earlier_run) {
   requested_pipeline_ = std::move(pipeline);
   watch_rule_files();
   is_compiling_ = true;
-  const auto job = [this, get_model, options = requested_pipeline_](const Worker::Context& context) {
+  const auto job = [this, get_model, earlier_run, options = requested_pipeline_](const Worker::Context& context) {
     const auto run = std::make_shared<Run>(get_model(), options);
     context.report([this, run] { adopt(run); });
     const Compilation compilation = run->debugger.compile(context.stop);
@@ -89,6 +91,10 @@ void Session::start(const std::function<std::shared_ptr<const Model>()>& get_mod
       finish_compiling();
       Q_EMIT compiled(problems);
       if (wants_check_ && !has_whole_report_) start_check();
+    });
+    if (!earlier_run) return;
+    context.report([this, difference = compare_runs(*earlier_run, *run->debugger.history())] {
+      Q_EMIT runs_compared(difference);
     });
   };
   compiler_.start(job, [this](const QString& message) {
@@ -118,23 +124,23 @@ void Session::adopt(std::shared_ptr<Run> run) {
   step_poll_.start(4);
 }
 
-Session::Place Session::place_of(int number) const {
-  if (number == 0) return {};
-  const Step& shown = step(number);
-  const NodeVersion root = debugger()->history()->latest(shown.root);
-  // What follows a tilde holds an id, which a new run may give to another node.
-  return {shown.pass, shown.rule, root ? root->name.substr(0, root->name.find('~')) : "", number};
+Session::Place Session::current_place() const {
+  const History& history = *debugger()->history();
+  const NodeVersion selected = is_selection_chosen_ ? history.latest(selection_.after.node) : nullptr;
+  return {step_, step_ > 0 ? rewrite_at(history, step_) : Rewrite(),
+          selected ? std::optional(selected->name) : std::nullopt};
 }
 
-int Session::find_again(const Place& place) const {
-  for (int distance = 0; place.number > 0 && distance < std::max(step_count_, place.number); ++distance) {
-    for (const int number : {place.number - distance, place.number + distance}) {
-      if (number < 1 || number > step_count_ || step(number).rule != place.rule || step(number).pass != place.pass)
-        continue;
-      if (place_of(number).node_name == place.node_name) return number;
-    }
-  }
-  return place.number;
+void Session::return_to(const Place& place) {
+  go_to(find_rewrite(*debugger()->history(), place.rewrite, place.step));
+  if (!place.selected_name) return;
+  is_selection_chosen_ = true;
+  inspect([name = *place.selected_name](const Snapshot& graph) {
+    const std::vector<NodeId> ids = graph.ids();
+    const auto found =
+        std::ranges::find_if(ids, [&](NodeId id) { return graph[id].name == name && !graph[id].results.empty(); });
+    return found != ids.end() ? ValueId{*found} : ValueId();
+  });
 }
 
 void Session::collect_steps() {
@@ -152,8 +158,10 @@ void Session::collect_steps() {
     Q_EMIT failed(tr("there is no step %1: the last is %2").arg(*wanted_step_).arg(step_count_));
   if (!wanted_step_ && !report_.findings.empty()) {
     show_finding(report_.findings.front());
+  } else if (wanted_place_) {
+    return_to(*wanted_place_);
   } else {
-    go_to(wanted_place_ ? find_again(*wanted_place_) : wanted_step_.value_or(inferred));
+    go_to(wanted_step_.value_or(inferred));
   }
 }
 

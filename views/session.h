@@ -6,6 +6,7 @@
 
 #include "core/debugger/debugger.h"
 #include "core/debugger/inspection.h"
+#include "core/debugger/rewrites.h"
 #include "views/value_report.h"
 #include "views/worker.h"
 
@@ -51,6 +52,9 @@ class Session : public QObject {
   void compute(const Selection& value);
   /// Asks the rules about the selected node.
   void ask_why_not();
+  /// Nodes that light up until the selection changes, such as those that a rule matched before it declined.
+  std::span<const NodeId> highlighted() const { return highlighted_; }
+  void highlight(std::vector<NodeId> nodes);
 
   // session_triage.cpp: checking.
 
@@ -76,7 +80,10 @@ class Session : public QObject {
   void steps_arrived();
   /// `problems` are the nodes that cannot be evaluated.
   void compiled(const std::vector<passlens::NodeVersion>& problems);
+  /// After `compiled`, if the same model has run before.
+  void runs_compared(const passlens::RunDifference& difference);
   void step_changed();
+  void highlight_changed();
   void step_spelled(const QString& edit);
   /// If `is_refinement`, it is the same picture with more of its pieces.
   void scene_changed(const std::shared_ptr<const passlens::layout::Scene>& scene, bool is_refinement);
@@ -90,23 +97,25 @@ class Session : public QObject {
 
  private:
   struct Run;
-  /// A rewrite, in terms that outlast a change of numbering.
+  /// Where the user was before the pipeline ran again.
   struct Place {
-    std::string_view pass;
-    std::string_view rule;
-    std::string node_name;
-    int number = 0;
+    int step = 0;
+    Rewrite rewrite;
+    std::optional<std::string> selected_name;  ///< If they chose a node themselves.
   };
 
-  void start(const std::function<std::shared_ptr<const Model>()>& get_model, PipelineOptions pipeline);
+  void start(const std::function<std::shared_ptr<const Model>()>& get_model, PipelineOptions pipeline,
+             const std::shared_ptr<const History>& earlier_run = nullptr);
   void adopt(std::shared_ptr<Run> run);
   void collect_steps();
   void finish_compiling();
-  Place place_of(int number) const;
-  int find_again(const Place& place) const;
+  Place current_place() const;
+  void return_to(const Place& place);
   void watch_rule_files();
   void reload_rules();
   void show(NodeId anchor);
+  /// `choose` runs on the worker, and by default chooses the rewrite.
+  void inspect(const std::function<ValueId(const Snapshot&)>& choose);
   void inspect(ValueId value);
   void start_check();
   void take_verdicts(const triage::Report& news, bool is_whole);
@@ -130,6 +139,8 @@ class Session : public QObject {
   std::optional<int> wanted_step_;
   std::optional<Place> wanted_place_;
   Selection selection_;
+  bool is_selection_chosen_ = false;
+  std::vector<NodeId> highlighted_;
 
   triage::Report report_;
   bool wants_check_ = false;

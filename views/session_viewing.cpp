@@ -13,6 +13,7 @@ void Session::go_to(int step) {
   if (!run_ || (step == step_ && !is_waiting_for_step_)) return;
   if (std::exchange(is_waiting_for_step_, false)) step_poll_.setInterval(100);
   step_ = step;
+  is_selection_chosen_ = false;
   const triage::Finding* finding = finding_at(step);
   show(no_node);
   inspect(finding != nullptr ? finding->value.after : ValueId());
@@ -46,21 +47,33 @@ void Session::show(NodeId anchor) {
 }
 
 void Session::select(ValueId value) {
+  is_selection_chosen_ = true;
   if (run_) inspect(value);
 }
 
 void Session::reveal(NodeId node) {
   if (!run_) return;
   show(node);
-  inspect({node});
+  select({node});
+}
+
+void Session::highlight(std::vector<NodeId> nodes) {
+  highlighted_ = std::move(nodes);
+  Q_EMIT highlight_changed();
 }
 
 void Session::inspect(ValueId value) {
+  inspect([value](const Snapshot& /*graph*/) { return value; });
+}
+
+void Session::inspect(const std::function<ValueId(const Snapshot&)>& choose) {
+  highlighted_.clear();
   evaluator_.cancel();
   questioner_.cancel();
-  const auto job = [this, run = run_, number = step_, value](const Worker::Context& context) {
+  const auto job = [this, run = run_, number = step_, choose](const Worker::Context& context) {
     Cursor& cursor = Run::made(run->inspector_cursor, run->debugger.history());
     cursor.seek(number);
+    const ValueId value = choose(cursor.graph());
     const Step* shown = number > 0 ? &cursor.history().step(number) : nullptr;
     const QString edit = shown != nullptr ? qt(spell(cursor.graph(), *shown, shown->main_edit())) : QString();
     context.report(

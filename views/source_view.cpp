@@ -41,7 +41,7 @@ void SourceView::follow_session() {
   const Step& step = session_.step(session_.current_step());
   const std::string_view legal_when = session_.debugger()->legal_when(step);
   show_line(step.source(),
-            legal_when.empty() ? qt(step.rule) : tr("%1. When it is legal: %2").arg(qt(step.rule), qt(legal_when)));
+            legal_when.empty() ? qt(step.rule) : QString("%1  ·  %2").arg(qt(step.rule), qt(legal_when)));
 }
 
 void SourceView::show_line(const Source& source, const QString& remark) {

@@ -15,7 +15,7 @@ struct Example {
 };
 
 constexpr auto examples = std::to_array<Example>({
-    {"tanh.pbtxt", "", "Tanh", "The smallest model. Watch each node change dialect, and Push hand over its index."},
+    {"tanh.pbtxt", "", "Tanh", "Each node changes dialect, and Push hands over its index."},
     {"conv_add_sub.pbtxt", "", "Conv2D with Add and Sub",
      "Two constants end up in the bias, and a Relu in the convolution."},
     {"residual.pbtxt", "", "A small residual network", "Batch norms fold into weights, and a Pad becomes SAME."},
@@ -27,20 +27,20 @@ constexpr auto examples = std::to_array<Example>({
 }  // namespace
 
 StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(parent) {
-  auto* content = new QWidget;
-  content->setFixedWidth(fontMetrics().averageCharWidth() * 92);
-  auto* rows = new QVBoxLayout(content);
-  rows->addWidget(
-      new QLabel(tr("<h1>passlens</h1><p>Step through every rewrite that a compiler makes to a neural network, and "
-                    "read the values on both sides.</p>")));
+  auto* rows = new QVBoxLayout;
+  rows->addStretch(2);
+  rows->addWidget(new QLabel(tr(
+      "<h1>passlens</h1><p>Step through every rewrite of a neural network, and read the values on both sides.</p>")));
+  rows->addSpacing(12);
   const auto add_button = [&](const QString& title, const QString& description) {
     auto* button = new QCommandLinkButton(title, description);
     button->setAutoDefault(true);
+    button->setMinimumWidth(fontMetrics().horizontalAdvance(description) + 80);
     rows->addWidget(button);
     return button;
   };
   connect(
-      add_button(tr("Open a model…"), tr("A frozen TensorFlow GraphDef, binary or text. You can also drop one here.")),
+      add_button(tr("Open a model…"), tr("A frozen TensorFlow GraphDef or a recording. You can also drop one here.")),
       &QPushButton::clicked, this, &StartPage::open_requested);
   rows->addSpacing(12);
   rows->addWidget(new QLabel(tr("<h3>Examples</h3>")));
@@ -49,11 +49,11 @@ StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(par
     connect(add_button(example.title, example.description), &QPushButton::clicked, this,
             [this, model = examples_folder / example.model, rules] { Q_EMIT example_chosen(model, rules); });
   }
-  for (QLabel* label : content->findChildren<QLabel*>()) label->setWordWrap(true);
-  auto* page = new QVBoxLayout(this);
-  page->addStretch(2);
-  page->addWidget(content, 0, Qt::AlignHCenter);
-  page->addStretch(3);
+  rows->addStretch(3);
+  auto* page = new QHBoxLayout(this);
+  page->addStretch();
+  page->addLayout(rows);
+  page->addStretch();
 }
 
 }  // namespace passlens::views

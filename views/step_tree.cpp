@@ -11,6 +11,7 @@ StepTree::StepTree(Session& session, QWidget* parent) : QTreeView(parent), sessi
   setUniformRowHeights(true);
   setHeaderHidden(true);
   setIndentation(12);
+  setTextElideMode(Qt::ElideMiddle);
   header()->setStretchLastSection(false);
   header()->setSectionResizeMode(0, QHeaderView::Stretch);
   header()->resizeSection(1, fontMetrics().horizontalAdvance("✓ 00,000") + 8);

@@ -25,6 +25,7 @@ TallyPanel::TallyPanel(const Session& session, QWidget* parent) : QTreeWidget(pa
   header()->setStretchLastSection(false);
   header()->setSectionResizeMode(0, QHeaderView::Stretch);
   connect(&session, &Session::compiled, this, [this, &session] { show_tallies(session.compilation()->tallies); });
+  connect(&session, &Session::runs_compared, this, &TallyPanel::show_difference);
 }
 
 void TallyPanel::show_tallies(const std::vector<Tally>& tallies) {
@@ -45,6 +46,21 @@ void TallyPanel::show_tallies(const std::vector<Tally>& tallies) {
     last->setExpanded(true);
     scrollToBottom();
   }
+}
+
+void TallyPanel::show_difference(const RunDifference& difference) {
+  constexpr std::size_t most_listed = 500;
+  for (const auto& [title, rewrites] : {std::pair(tr("Gone since the last run"), &difference.gone),
+                                        std::pair(tr("New since the last run"), &difference.added)}) {
+    if (rewrites->empty()) continue;
+    auto* group = new QTreeWidgetItem(this, {title});
+    add_count(group, applied_column, static_cast<int>(rewrites->size()));
+    for (const Rewrite& rewrite : std::span(*rewrites).first(std::min(most_listed, rewrites->size()))) {
+      new QTreeWidgetItem(group, {tr("%1 on '%2'").arg(qt(rewrite.rule), qt(rewrite.node_name))});
+    }
+    group->setExpanded(rewrites->size() <= 4);
+  }
+  scrollToBottom();
 }
 
 }  // namespace passlens::views

@@ -6,7 +6,8 @@
 
 namespace passlens::views {
 
-/// For each pass and each of its rules, how many candidates it applied to, and how many it declined and why.
+/// For each pass and each of its rules, how many candidates it applied to, and how many it declined and why. After a
+/// second run, also which rewrites are gone and which are new.
 class TallyPanel : public QTreeWidget {
   Q_OBJECT
 
@@ -15,6 +16,7 @@ class TallyPanel : public QTreeWidget {
 
  private:
   void show_tallies(const std::vector<Tally>& tallies);
+  void show_difference(const RunDifference& difference);
 };
 
 }  // namespace passlens::views

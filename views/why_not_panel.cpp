@@ -24,17 +24,24 @@ WhyNotPanel::WhyNotPanel(Session& session, QWidget* parent) : QTreeWidget(parent
     if (!visibleRegion().isEmpty()) session_.ask_why_not();
   });
   connect(&session, &Session::answered, this, &WhyNotPanel::show_answers);
+  connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
+    if (item != nullptr) session_.highlight(answers_.at(indexOfTopLevelItem(item)).matched);
+  });
   connect(this, &QTreeWidget::clicked, this, &WhyNotPanel::follow);
   connect(this, &QTreeWidget::activated, this,
           [this](const QModelIndex& cell) { follow(cell.siblingAtColumn(line_column)); });
 }
 
 void WhyNotPanel::show_answers(const std::vector<Answer>& answers) {
-  answers_ = answers;
   clear();
+  // The user's own rules go first, and then the latest in the pipeline.
+  answers_.assign(answers.rbegin(), answers.rend());
+  std::ranges::stable_partition(answers_, [](const Answer& answer) {
+    return answer.outcome.where.line > 0 && !answer.outcome.where.file.starts_with("core/");
+  });
   QFont link = font();
   link.setUnderline(true);
-  for (const auto& [pass, rule, outcome] : answers) {
+  for (const auto& [pass, rule, outcome, matched] : answers_) {
     const NodeVersion objection = session_.debugger()->history()->latest(outcome.objection);
     const QString reason = outcome.is_applied ? tr("✓ it would apply") : qt(outcome.reason);
     const QString line = outcome.where.line > 0 ? qt(to_string(outcome.where)).section('/', -1) : "";
@@ -46,6 +53,7 @@ void WhyNotPanel::show_answers(const std::vector<Answer>& answers) {
       item->setForeground(column, palette().link());
     }
   }
+  setCurrentItem(topLevelItem(0));
 }
 
 void WhyNotPanel::follow(const QModelIndex& cell) {

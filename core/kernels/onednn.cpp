@@ -3,6 +3,10 @@
 #include <oneapi/dnnl/dnnl.hpp>
 #include <unordered_map>
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 namespace passlens::kernels::onednn {
 namespace {
 
@@ -72,11 +76,29 @@ Prepared prepare(const Convolution& c) {
       dims(window.dilations, -1), dims(window.before), dims(window.after));
 }
 
+Int multiplications(const Product& p) { return p.m * p.n * p.k; }
+
+Int multiplications(const Convolution& c) {
+  return c.output[0] * c.output[1] * c.output[2] * c.output[3] * c.window.size[0] * c.window.size[1] *
+         (c.input[3] / c.groups);
+}
+
+/// OpenMP's threads spin while they wait for each other. On a busy machine that costs milliseconds at every call, and
+/// made a whole check ten times slower. So each thread must have milliseconds of work.
+void choose_thread_count([[maybe_unused]] Int work) {
+#ifdef _OPENMP
+  constexpr Int work_for_one_thread = Int{1} << 28U;
+  static const Int most = omp_get_max_threads();
+  omp_set_num_threads(static_cast<int>(std::clamp<Int>(work / work_for_one_thread, 1, most)));
+#endif
+}
+
 template <class Problem>
 void run(const Problem& problem, const float* source, const float* weights, float* out) try {
   constexpr std::size_t most_remembered = 1024;
   thread_local std::unordered_map<Hash, Prepared> by_shape;
   if (by_shape.size() > most_remembered) by_shape.clear();
+  choose_thread_count(multiplications(problem));
   Prepared& prepared = by_shape[hash_of(problem)];
   if (!prepared.primitive) prepared = prepare(problem);
 

@@ -216,7 +216,10 @@ std::vector<Answer> why_not(const Pipeline& pipeline, const Snapshot& graph, Nod
           outcome =
               step ? Outcome{.is_applied = true, .where = step->source()} : Outcome{.reason = "it changed nothing"};
         }
-        answers.push_back({pass.name, rule.name, outcome});
+        std::vector<NodeId> matched = scratch.reads().definitions;
+        std::erase_if(matched, [&](NodeId id) { return !graph.contains(id); });
+        if (!graph.contains(outcome.objection)) outcome.objection = no_node;
+        answers.push_back({pass.name, rule.name, outcome, std::move(matched)});
       }
     }
   }

@@ -47,6 +47,7 @@ struct Answer {
   std::string_view pass;
   std::string_view rule;
   Outcome outcome;
+  std::vector<NodeId> matched;  ///< The nodes that it looked at on the way.
 };
 
 /// Runs each rule that could apply to `node`, and undoes it.

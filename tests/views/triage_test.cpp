@@ -83,6 +83,7 @@ class TriageTest : public QObject {
     QVERIFY(w.text("banner").contains("rules.lua:2:"));
     QCOMPARE(w.rule(), "CarelessFuseRelu");
 
+    w.click_node(layout::after, "gate");
     std::string mended = careless_;
     mended.insert(mended.find("  conv:set("),
                   "  if conv:use_count() > 1 then return decline('it is shared', conv) end\n");
@@ -90,6 +91,10 @@ class TriageTest : public QObject {
     QVERIFY(w.session.has_whole_report());
     QCOMPARE(w.session.report().verdict(), "agrees");
     QCOMPARE(item_named(w.find<TallyPanel>(), "it is shared").text(2), "1");
+    QCOMPARE(item_named(w.find<TallyPanel>(), "Gone since the last run").child(0)->text(0),
+             "CarelessFuseRelu on 'relu'");
+    QCOMPARE(item_named(w.find<TallyPanel>(), "Gone since the last run").childCount(), 1);
+    QCOMPARE(w.session.debugger()->history()->latest(w.session.selection().after.node)->name, "gate");
   }
 
   void turning_a_knob_keeps_the_place() {
@@ -125,6 +130,9 @@ class TriageTest : public QObject {
     const QModelIndex line = answers.indexFromItem(&answer, 3);
     answers.scrollTo(line);
     QTest::mouseClick(answers.viewport(), Qt::LeftButton, {}, answers.visualRect(line).center());
+    QVERIFY(std::ranges::any_of(w.session.highlighted(), [&](NodeId id) {
+      return w.session.debugger()->history()->latest(id)->name == "conv";
+    }));
     QVERIFY(marked_line(w).contains("decline(\"the layer has another user\""));
   }
 
