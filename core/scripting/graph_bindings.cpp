@@ -145,6 +145,12 @@ int shape(lua_State* lua) {
   return type.shape ? push(lua, *type.shape) : 1;
 }
 
+/// It must not read a value's producer: the check injects only above the nodes that a rule has read.
+int is_constant(lua_State* lua) {
+  const bool is_one_value = find_object<ValueId>(lua, 1, value_type) != nullptr || to_node(lua, 1).output_count() == 1;
+  return push(lua, is_one_value && to_value(lua, 1).is_constant());
+}
+
 int per_channel(lua_State* lua) {
   const Tensor constant = find_handle(lua, 1) != nullptr ? to_value(lua, 1).constant() : to_tensor(lua, 1, DType::f32);
   const Tensor vector = passes::per_channel(constant, to_value(lua, 2).type());
@@ -237,8 +243,7 @@ void define_graph(lua_State* lua) {
       {"producer", [](State s) { return push(s, to_node(s, 1)); }},
       {"shape", shape},
       {"dtype", [](State s) { return push(s, to_string(to_value(s, 1).type().dtype)); }},
-      {"is_constant",
-       [](State s) { return push(s, to_node(s, 1).output_count() == 1 && to_value(s, 1).is_constant()); }},
+      {"is_constant", is_constant},
       {"constant", [](State s) { return push(s, to_value(s, 1).constant()); }},
       {"is_all", [](State s) { return push(s, to_value(s, 1).is_all(to_number(s, 2, "the value"))); }},
       {"use_count", [](State s) { return push(s, static_cast<Int>(to_value(s, 1).use_count())); }},

@@ -9,23 +9,29 @@ namespace {
 /// Each finding holds two tensors and costs a run of the model. Later faults get only their verdict.
 constexpr std::size_t most_findings = 50;
 
-/// Inputs in which every unknown dimension has another size. None if no dimension is unknown.
-std::optional<NamedTensors> at_another_size(const Snapshot& graph, const NamedTensors& inputs) {
+/// One more of a batch. Doubling any other size keeps it a multiple of the model's strides.
+Int even_growth(Int axis, Int size) { return axis == 0 ? 1 : std::max<Int>(size, 1); }
+
+/// Makes even sizes odd, and a square oblong. Not every model can take that.
+Int uneven_growth(Int axis, Int /*size*/) { return axis == 0 ? 0 : (2 * axis) - 1; }
+
+/// Inputs in which the unknown dimensions have grown. None if none has.
+std::optional<NamedTensors> at_another_size(const Snapshot& graph, const NamedTensors& inputs,
+                                            Int (*growth)(Int, Int)) {
   NamedTensors resized = inputs;
-  bool has_unknown = false;
+  bool has_grown = false;
   for (const NodeId id : graph.inputs()) {
     const Type& type = graph[id].results[0];
     const auto given = resized.find(graph[id].name);
     if (given == resized.end() || !type.shape || type.is_static()) continue;
-    has_unknown = true;
     Ints dims = given->second.dims();
-    // One more of a batch. Doubling any other size keeps it a multiple of the model's strides.
-    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-      if (type.dims()[axis] == unknown_dim) dims[axis] += axis == 0 ? 1 : std::max<Int>(dims[axis], 1);
+    for (Int axis = 0; axis < std::ssize(dims); ++axis) {
+      if (type.dims()[axis] == unknown_dim) dims[axis] += growth(axis, dims[axis]);
     }
+    has_grown |= dims != given->second.dims();
     given->second = random_tensor(type.dtype, dims, id);
   }
-  return has_unknown ? std::optional(resized) : std::nullopt;
+  return has_grown ? std::optional(resized) : std::nullopt;
 }
 
 class Checker {
@@ -38,8 +44,10 @@ class Checker {
         reached_memo_(options.memory_budget),
         injected_memo_(options.memory_budget / 32) {
     worlds_.emplace_back(history->initial(), inputs);
-    if (const auto resized = at_another_size(history->initial(), inputs))
-      worlds_.emplace_back(history->initial(), *resized);
+    for (const auto growth : {even_growth, uneven_growth}) {
+      if (const auto resized = at_another_size(history->initial(), inputs, growth))
+        worlds_.emplace_back(history->initial(), *resized);
+    }
   }
 
   Report run(const Ending& ending) {
@@ -78,9 +86,9 @@ class Checker {
     }
     const Region region = region_of(before_.graph(), after_.graph(), step, Reach::reads);
     Judgement judgement = judge(step, region, worlds_.front());
-    if (worlds_.size() > 1 && !judgement.finding) {
-      // The model need not work at the second size, so only a difference counts there.
-      Judgement resized = judge(step, region, worlds_.back());
+    for (std::size_t other = 1; other < worlds_.size() && !judgement.finding; ++other) {
+      // The model need not work at another size, so only a difference counts there.
+      Judgement resized = judge(step, region, worlds_[other]);
       if (resized.finding) {
         resized.finding->input_set += ", with the unknown dimensions at another size";
         judgement = std::move(resized);

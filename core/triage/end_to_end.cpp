@@ -2,19 +2,13 @@
 
 #include "core/eval/interpreter.h"
 #include "core/ir/text.h"
+#include "core/triage/input_sets.h"
 #include "core/triage/step_check.h"
 
 namespace passlens::triage {
 namespace {
 
 constexpr int most_noise_trials = 8;
-
-/// Whether the last digit of an operand can flip the result.
-bool can_flip(const Snapshot& graph, const NodeData& node) {
-  const auto is_float_value = [&](ValueId operand) { return operand && is_float(graph.type(operand).dtype); };
-  if (node.results.empty() || std::ranges::none_of(node.operands, is_float_value)) return false;
-  return node.op->is_stepwise || !is_float(node.results[0].dtype);
-}
 
 Terms output_terms(const Snapshot& graph, const World& world) {
   Interpreter interpreter(graph, [&](ValueId value) {

@@ -7,39 +7,111 @@
 namespace passlens::triage {
 namespace {
 
+using Kind = InputSet::Kind;
+
 /// A large tensor repeats after this many elements. It is a prime, so no two rows or channels line up.
 constexpr std::size_t period = 16381;
+/// The usual sets show the effect of a constant between these sizes.
+constexpr double small_enough = 5e-6;
+constexpr double large_enough = 100;
+/// Further out than these, the square of an input leaves the range in which float32 works well.
+constexpr double lowest_scale = 1e-15;
+constexpr double highest_scale = 1e6;
+/// Whole numbers at this scale have more digits than float32 keeps.
+constexpr double beyond_floats = 1e7;
 
-double draw(InputSet set, Random& random, bool is_whole) {
+double draw(InputSet set, Random& random, DType dtype) {
   constexpr Int one_zero_in = 32;
-  const double x = random.signed_value() * (is_whole ? 8 : 1);
-  switch (set) {
-    case InputSet::negative: return -std::abs(x) - (is_whole ? 1 : 0);
-    case InputSet::large: return x * 100;
-    case InputSet::small: return is_whole ? x / 4 : x / 1000;
+  const bool is_whole = !is_float(dtype);
+  const double x = random.signed_value() * (is_whole ? std::max(8 * set.scale, 2.0) : set.scale);
+  if (dtype == DType::boolean) return set.kind == Kind::positive || (set.kind != Kind::negative && x > 0) ? 1 : 0;
+  switch (set.kind) {
+    case Kind::negative: return -std::abs(x) - (is_whole ? 1 : 0);
+    case Kind::positive: return std::abs(x) + (is_whole ? 1 : 0);
+    case Kind::scaled: return x;
+    case Kind::halves: return std::round(4 * x / set.scale) / 2 * set.scale;
     default: return random.below(one_zero_in) == 0 ? 0 : x;
   }
 }
 
-Tensor compute_injected(const Job& job, const InputSet& set, const Int& seed) {
-  Random random(hash_of(set, seed).low);
+Tensor compute_injected(const Job& job, const Kind& kind, const double& scale, const Int& seed) {
+  Random random(hash_of(kind, scale, seed).low);
   return dispatch_any(job.result.dtype, [&]<class T>(T) {
     return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
       for (T& element : out.first(std::min(period, out.size())))
-        element = convert<T>(draw(set, random, std::is_integral_v<T>));
+        element = convert<T>(draw({kind, scale}, random, job.result.dtype));
       for (std::size_t at = period; at < out.size(); at += period)
         std::copy_n(out.begin(), std::min(period, out.size() - at), &out[at]);
     });
   });
 }
 
-}  // namespace
-
-std::string_view to_string(InputSet set) {
-  return std::to_array<std::string_view>({"signed", "all negative", "large (×100)", "small (×0.001)"})
-      .at(static_cast<std::size_t>(set));
+/// The single floats that a node has as attributes or as constant operands, if inputs can be scaled to them.
+std::vector<double> scalars_of(const Snapshot& graph, const NodeData& node) {
+  std::vector<double> scalars;
+  for (const auto& [name, attribute] : node.attributes) {
+    if (const auto* real = std::get_if<double>(&attribute.variant())) scalars.push_back(*real);
+  }
+  for (const ValueId operand : node.operands) {
+    if (!operand || !graph[operand.node].is(Category::constant) || !graph[operand.node].problem.empty()) continue;
+    const Tensor& tensor = graph[operand.node].tensor();
+    if (tensor.size() == 1 && is_float(tensor.dtype())) scalars.push_back(tensor.at(0));
+  }
+  std::erase_if(scalars, [](double x) { return !(std::abs(x) >= lowest_scale) || std::abs(x) > highest_scale; });
+  return scalars;
 }
 
-Term injected(const Type& type, InputSet set, Int seed) { return derive(type, {}, compute_injected, set, seed); }
+bool makes_floats_of_integers(const Snapshot& graph, const std::set<NodeId>& nodes) {
+  return std::ranges::any_of(nodes, [&](NodeId id) {
+    if (!graph.contains(id) || graph[id].operands.size() != 1 || graph[id].results.size() != 1) return false;
+    const ValueId operand = graph[id].operands[0];
+    return operand && is_integer(graph.type(operand).dtype) && is_float(graph[id].results[0].dtype);
+  });
+}
+
+}  // namespace
+
+std::string InputSet::name() const {
+  if (kind == Kind::scaled) return fmt::format("{} (×{:.3g})", scale > 1 ? "large" : "small", scale);
+  if (kind == Kind::positive) return fmt::format("all positive (×{:.3g})", scale);
+  if (kind == Kind::halves) return fmt::format("ties (multiples of {:.3g})", std::abs(scale) / 2);
+  return kind == Kind::negative ? "all negative" : "signed";
+}
+
+bool can_flip(const Snapshot& graph, const NodeData& node) {
+  const auto is_float_value = [&](ValueId operand) { return operand && is_float(graph.type(operand).dtype); };
+  if (node.results.empty() || std::ranges::none_of(node.operands, is_float_value)) return false;
+  return node.op->is_stepwise || !is_float(node.results[0].dtype);
+}
+
+std::vector<InputSet> input_sets_for(const Snapshot& before, const Snapshot& after, const std::set<NodeId>& nodes) {
+  std::set<double> sizes;
+  std::set<double> tie_scales;
+  bool has_pool = false;
+  for (const Snapshot* graph : {&before, &after}) {
+    for (const NodeId id : nodes) {
+      if (!graph->contains(id)) continue;
+      const NodeData& node = (*graph)[id];
+      const std::vector<double> scalars = scalars_of(*graph, node);
+      for (const double scalar : scalars) sizes.insert(std::abs(scalar));
+      has_pool |= node.is(Category::pool);
+      if (!can_flip(*graph, node)) continue;
+      tie_scales.insert(1);
+      tie_scales.insert(scalars.begin(), scalars.end());
+    }
+  }
+  std::vector<InputSet> sets(usual_input_sets.begin(), usual_input_sets.end());
+  for (const double scale : tie_scales) sets.push_back({Kind::halves, scale});
+  if (has_pool) sets.push_back({Kind::positive});
+  if (!sizes.empty() && *sizes.begin() < small_enough) sets.push_back({Kind::scaled, *sizes.begin()});
+  if (!sizes.empty() && *sizes.rbegin() > large_enough) sets.push_back({Kind::scaled, 2 * *sizes.rbegin()});
+  if (makes_floats_of_integers(after, nodes) && !makes_floats_of_integers(before, nodes))
+    sets.push_back({Kind::scaled, beyond_floats});
+  return sets;
+}
+
+Term injected(const Type& type, InputSet set, Int seed) {
+  return derive(type, {}, compute_injected, set.kind, set.scale, seed);
+}
 
 }  // namespace passlens::triage

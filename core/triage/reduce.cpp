@@ -116,8 +116,11 @@ class Reducer {
   /// A fault that only injection showed is easier to believe once the model's own inputs show it.
   void let_inputs_reach_the_fault() {
     constexpr Int attempts = 8;
+    const std::vector<NodeId> ops = best_.ops();
+    std::vector<InputSet> sets = input_sets_for(best_.graph, best_.graph, {ops.begin(), ops.end()});
+    sets.push_back({InputSet::Kind::positive});
     for (Int attempt = 0; attempt < attempts; ++attempt) {
-      for (const InputSet set : input_sets) {
+      for (const InputSet set : sets) {
         const auto with_other_inputs = [&] {
           Specimen candidate = best_;
           Int seed = attempt << 32U;

@@ -12,13 +12,15 @@ namespace {
 constexpr int most_noise_trials = 16;
 /// A boundary with fewer elements than this is drawn several times, so that chance does not hide a fault.
 constexpr Int enough_elements = 512;
-constexpr Int most_rounds = 8;
+constexpr Int most_rounds = 16;
 
 /// Both sides of a region, on real or on injected values at its boundary.
 class Trial {
  public:
   Trial(const StepCheck& check, const Region& region, std::optional<InputSet> set, Int round)
-      : check_(check), region_(region), set_(set), round_(round) {}
+      : check_(check), region_(region), set_(set), round_(round) {
+    sides_.has_exact_sources = set && set->kind == InputSet::Kind::halves;
+  }
 
   /// Throws if the old side cannot be evaluated.
   void build() {
@@ -73,14 +75,14 @@ class Trial {
     return sides_.sources.emplace_back(entry->second);
   }
 
-  /// Indices, sizes and conditions keep their real, valid values.
+  /// Indices, sizes and the conditions of control flow keep their real, valid values.
   bool may_inject(const Snapshot& graph, ValueId value, DType dtype) const {
     const auto reads_it_as_data = [&](Use use) {
       const Op& op = *graph[use.user].op;
       return !region_.inside.contains(use.user) || graph.operand(use) != value || op.is_elementwise ||
-             use.slot == op.dtype_operand;
+             (use.slot == op.dtype_operand && op.region_count == 0);
     };
-    return is_float(dtype) || (is_integer(dtype) && std::ranges::all_of(graph.uses(value.node), reads_it_as_data));
+    return is_float(dtype) || std::ranges::all_of(graph.uses(value.node), reads_it_as_data);
   }
 
   const StepCheck& check_;
@@ -99,8 +101,10 @@ Judgement StepCheck::judge(const Region& region) const {
   using Result = Comparison::Result;
   Result best = Result::nothing_compared;
   std::optional<Finding> finding;
+  bool has_gaps = false;
   const auto take = [&](const Comparison& comparison, std::string_view set, bool is_injected) {
     best = std::max(best, comparison.result);
+    has_gaps |= comparison.has_gaps;
     if (!comparison.mismatch) return;
     const ValuePair& pair = region.pairs[comparison.mismatch->pair];
     finding = finding_from(*comparison.mismatch, pair, value_name(before[pair.before.node], pair.before.result),
@@ -117,20 +121,25 @@ Judgement StepCheck::judge(const Region& region) const {
   }
   const Int elements = reached.varying_elements();
   const Int rounds = elements == 0 ? 0 : std::clamp<Int>(enough_elements / elements, 1, most_rounds);
-  for (Int round = 0; round < rounds; ++round) {
-    for (const InputSet set : input_sets) {
-      if (finding) break;
+  const auto inject = [&](InputSet set) {
+    for (Int round = 0; round < rounds && !finding; ++round) {
       try {
         Trial trial(*this, region, set, round);
         trial.build();
-        take(trial.run(), to_string(set), true);
+        take(trial.run(), set.name(), true);
       } catch (const Error&) {
-        continue;  // The old side does not take these values, so they say nothing about the new one.
+        has_gaps = true;  // The old side does not take these values, so they say nothing about the new one.
       }
     }
+  };
+  for (const InputSet set : input_sets_for(before, after, region.inside)) inject(set);
+  // Behind a root or a logarithm, one negative number can spoil every element.
+  if (has_gaps) {
+    for (const double scale : {1.0, 100.0, 0.001}) inject({InputSet::Kind::positive, scale});
   }
   if (finding) return {{Verdict::differs}, finding};
-  if (best == Result::nothing_compared) return {{Verdict::unchecked, "no element was finite before the step"}};
+  if (best == Result::nothing_compared)
+    return {{Verdict::unchecked, "no element was finite and stable before the step"}};
   return {{best == Result::identical ? Verdict::identical : Verdict::within_rounding}};
 }
 

@@ -12,6 +12,9 @@ namespace {
 constexpr double ulps_allowed = 16;
 constexpr double ulps_of_shaking = 4;
 constexpr double noise_allowed = 6;
+constexpr double ulps_of_new_noise = 64;
+constexpr double overshadowing_size = 1e6;
+constexpr double overshadowed_share = 0x1p-12;
 
 double ulp_of(DType dtype) {
   return dtype == DType::f16 ? 0x1p-10 : dtype == DType::bf16 ? 0x1p-7 : dtype == DType::f64 ? 0x1p-52 : 0x1p-23;
@@ -30,11 +33,12 @@ auto with_elements(const Tensor& a, const Tensor& b, const Visit& visit) {
 /// shows cancellation wherever it happens, and leaves alone constants such as an exponent.
 class Shaking : public Evaluation {
  public:
-  Shaking(const Terms& sources, Memo& memo, std::uint64_t seed, const std::stop_token& stop)
-      : Evaluation(stop), random_(seed) {
+  Shaking(const Sides& sides, Memo& memo, std::uint64_t seed, const std::stop_token& stop)
+      : Evaluation(stop), random_(seed), spares_exact_(sides.has_exact_sources) {
+    const Terms& sources = sides.sources;
     const std::vector<Tensor> tensors = memo.compute(sources, stop);
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      shaken_sources_.emplace(sources[i].key(), shake(tensors[i]));
+      shaken_sources_.emplace(sources[i].key(), spares_exact_ ? tensors[i] : shake(tensors[i]));
       varying_.insert(sources[i].key());
     }
   }
@@ -52,6 +56,13 @@ class Shaking : public Evaluation {
     return shake(result);
   }
 
+  /// A number that needs only half of its digits has hardly been rounded.
+  static bool looks_exact(double x, DType dtype) {
+    int exponent = 0;
+    const double digits = std::ldexp(std::frexp(x, &exponent), -std::ilogb(ulp_of(dtype)) / 2);
+    return digits == std::floor(digits);
+  }
+
   Tensor shake(const Tensor& tensor) {
     if (!is_float(tensor.dtype())) return tensor;
     const double unit = ulps_of_shaking * ulp_of(tensor.dtype()) / 128;
@@ -61,13 +72,16 @@ class Shaking : public Evaluation {
         std::uint64_t bits = 0;
         for (std::size_t i = 0; i < out.size(); ++i, bits >>= 8U) {
           if (i % 8 == 0) bits = random_.bits();
-          out[i] = convert<T>(convert<double>(in[i]) * (1 + (unit * (static_cast<double>(bits & 0xFFU) - 127.5))));
+          const auto x = convert<double>(in[i]);
+          const bool is_spared = spares_exact_ && looks_exact(x, tensor.dtype());
+          out[i] = is_spared ? in[i] : convert<T>(x * (1 + (unit * (static_cast<double>(bits & 0xFFU) - 127.5))));
         }
       });
     });
   }
 
   Random random_;
+  bool spares_exact_;
   std::unordered_map<Hash, Tensor> shaken_sources_;
   std::unordered_set<Hash> varying_;
 };
@@ -75,23 +89,27 @@ class Shaking : public Evaluation {
 /// One pair of tensors of the same type, and all that is known so far of how far apart they may be.
 class Judge {
  public:
-  Judge(Tensor before, Tensor after, double loss)
+  /// Only elements below `ceiling` are judged. Under a ceiling they count as at least 1 in size.
+  Judge(Tensor before, Tensor after, double loss, double ceiling)
       : before_(std::move(before)),
         after_(std::move(after)),
+        ceiling_(ceiling),
         channels_(before_.rank() == 0 ? 1 : before_.dims().back()),
         bounds_(channels_),
         noise_(channels_) {
     if (!is_float(before_.dtype())) return;
     with_elements(before_, before_, [&]<class T>(std::span<const T> was, std::span<const T>) {
-      std::vector<T> largest(channels_, -1);
+      const auto limit = static_cast<T>(ceiling_);
+      std::vector<T> largest(channels_, std::isfinite(ceiling_) ? 1 : -1);
       for (std::size_t row = 0; row < was.size(); row += channels_) {
-        std::transform(largest.begin(), largest.end(), &was[row], largest.begin(), [](T most, T x) {
-          return std::abs(x) > most && std::abs(x) <= std::numeric_limits<T>::max() ? std::abs(x) : most;
-        });
+        std::transform(largest.begin(), largest.end(), &was[row], largest.begin(),
+                       [limit](T most, T x) { return std::abs(x) > most && std::abs(x) < limit ? std::abs(x) : most; });
       }
-      const double overall = std::ranges::max(largest);
+      int skipped = 0;
+      for (const T x : was) skipped |= std::abs(x) < limit ? 0 : 1;
+      has_gaps_ = skipped != 0;
+      const double overall = largest_ = std::ranges::max(largest);
       const double ulp = ulp_of(before_.dtype());
-      has_finite_ = overall >= 0;
       for (std::size_t c = 0; c < channels_; ++c) {
         bounds_[c] = (ulps_allowed * ulp * std::max<T>(largest[c], 0)) + ((ulp + loss) * std::max(overall, 0.0)) +
                      std::numeric_limits<T>::min();
@@ -99,24 +117,21 @@ class Judge {
     });
   }
 
-  bool has_finite() const { return has_finite_; }
+  double largest() const { return largest_; }
+  bool has_gaps() const { return has_gaps_; }
+  /// Whether every element was skipped.
+  bool is_blind() const {
+    return largest_ < 0 || (!is_unstable_.empty() && std::ranges::count(is_unstable_, false) == 0);
+  }
 
-  void learn_noise(const Tensor& shaken) {
-    is_unstable_.resize(before_.size());
-    if (shaken.type() != before_.type()) return;
-    if (!is_float(before_.dtype())) {
-      for (Int i = 0; i < before_.size(); ++i) is_unstable_[i] = is_unstable_[i] || !is_same(before_, shaken, i);
-      return;
-    }
-    with_elements(before_, shaken, [&](auto was, auto moved) {
-      for (std::size_t row = 0; row < was.size(); row += channels_) {
-        for (std::size_t c = 0; c < channels_; ++c) {
-          const double distance = std::abs(double{moved[row + c]} - was[row + c]);
-          if (std::isfinite(distance)) noise_[c] = std::max(noise_[c], distance);
-          if (!std::isfinite(distance)) is_unstable_[row + c] = true;
-        }
-      }
-    });
+  void learn_old_noise(const Tensor& shaken) { learn_noise(before_, shaken, HUGE_VAL); }
+
+  /// A formula such as exp(x) - 1 rounds at the size of 1 however small its result is. It is forgiven that much and no
+  /// more, since an unstable formula is a fault. But a tie that it misses by rounding may fall either way.
+  void learn_new_noise(const Tensor& shaken, bool has_exact_sources) {
+    const double most = ulps_of_new_noise * ulp_of(before_.dtype()) * std::max(largest_, 1.0) / noise_allowed;
+    if (has_exact_sources || is_float(before_.dtype()))
+      learn_noise(after_, shaken, has_exact_sources ? HUGE_VAL : most);
   }
 
   std::optional<Mismatch> worst() const {
@@ -141,6 +156,25 @@ class Judge {
  private:
   static constexpr double tiny = 1e-200;
 
+  void learn_noise(const Tensor& still, const Tensor& shaken, double most) {
+    is_unstable_.resize(before_.size());
+    if (shaken.type() != before_.type()) return;
+    if (!is_float(before_.dtype())) {
+      for (Int i = 0; i < before_.size(); ++i) is_unstable_[i] = is_unstable_[i] || !is_same(still, shaken, i);
+      return;
+    }
+    with_elements(still, shaken, [&](auto was, auto moved) {
+      for (std::size_t row = 0; row < was.size(); row += channels_) {
+        for (std::size_t c = 0; c < channels_; ++c) {
+          if (!(std::abs(was[row + c]) < ceiling_)) continue;
+          const double distance = std::abs(double{moved[row + c]} - was[row + c]);
+          if (std::isfinite(distance)) noise_[c] = std::max(noise_[c], std::min(distance, most));
+          if (!std::isfinite(distance) && std::isinf(most)) is_unstable_[row + c] = true;
+        }
+      }
+    });
+  }
+
   static bool is_same(const Tensor& a, const Tensor& b, Int index) {
     const std::size_t size = size_of(a.dtype());
     return std::ranges::equal(a.bytes().subspan(index * size, size), b.bytes().subspan(index * size, size));
@@ -154,7 +188,7 @@ class Judge {
       int beyond = 0;  // Counted first, because this loop vectorises and nearly every row is fine.
       for (std::size_t c = 0; c < channels_; ++c) beyond += std::abs(is[row + c] - was[row + c]) <= bounds[c] ? 0 : 1;
       for (std::size_t i = row; beyond > 0 && i < row + channels_; ++i) {
-        if (std::isfinite(was[i]))
+        if (std::abs(was[i]) < ceiling_)
           consider(i, std::isfinite(is[i]) ? std::abs(double{is[i]} - was[i]) : HUGE_VAL, bounds[i - row]);
       }
     }
@@ -162,11 +196,13 @@ class Judge {
 
   Tensor before_;
   Tensor after_;
+  double ceiling_;
   std::size_t channels_;
   std::vector<double> bounds_;
   std::vector<double> noise_;
   std::vector<bool> is_unstable_;
-  bool has_finite_ = true;
+  double largest_ = 0;  ///< Below zero if no element is finite.
+  bool has_gaps_ = false;
 };
 
 Comparison differing(Mismatch mismatch, std::size_t pair) {
@@ -186,28 +222,42 @@ Comparison compare(const Sides& sides, Memo& memo, double loss, int most_trials,
     return differing({.before = before.front(), .after = {}, .failure = error.what()}, 0);
   }
 
+  const auto beyond_noise = [&](Judge& judge, std::size_t pair) {
+    std::optional<Mismatch> mismatch = judge.worst();
+    for (int trial = 0; mismatch && trial < most_trials; ++trial) {
+      try {
+        judge.learn_old_noise(Shaking(sides, memo, trial, stop).compute(sides.before[pair]));
+        // The old side's noise is nearly always enough, so the new side's waits for the second half of the trials.
+        if (2 * trial >= most_trials)
+          judge.learn_new_noise(Shaking(sides, memo, trial, stop).compute(sides.after[pair]), sides.has_exact_sources);
+      } catch (const Error&) {
+        continue;  // Shaking has pushed an index out of range.
+      }
+      mismatch = judge.worst();
+    }
+    return mismatch;
+  };
+
   Comparison comparison{identical};
   bool is_any_blind = false;
   for (std::size_t pair = 0; pair < before.size(); ++pair) {
     if (before[pair].type() != after[pair].type())
       return differing({.before = before[pair], .after = after[pair]}, pair);
     if (before[pair].size() == 0) continue;
-    Judge judge(before[pair], after[pair], loss);
-    is_any_blind |= !judge.has_finite();
-    if (before[pair] == after[pair]) continue;
-    comparison.result = within_rounding;
-    std::optional<Mismatch> mismatch = judge.worst();
-    for (int trial = 0; mismatch && trial < most_trials; ++trial) {
-      try {
-        judge.learn_noise(Shaking(sides.sources, memo, trial, stop).compute(sides.before[pair]));
-      } catch (const Error&) {
-        continue;  // Shaking has pushed an index out of range.
-      }
-      mismatch = judge.worst();
+    Judge judge(before[pair], after[pair], loss, HUGE_VAL);
+    comparison.has_gaps |= judge.has_gaps();
+    const bool has_moved = before[pair] != after[pair];
+    if (has_moved) comparison.result = within_rounding;
+    std::optional<Mismatch> mismatch = has_moved ? beyond_noise(judge, pair) : std::nullopt;
+    is_any_blind |= judge.is_blind();
+    while (has_moved && !mismatch && loss == 0 && judge.largest() >= overshadowing_size) {
+      judge = Judge(before[pair], after[pair], loss, judge.largest() * overshadowed_share);
+      mismatch = beyond_noise(judge, pair);
     }
     if (mismatch) return differing(*mismatch, pair);
   }
-  return is_any_blind ? Comparison() : comparison;
+  if (is_any_blind) comparison.result = nothing_compared;
+  return comparison;
 }
 
 }  // namespace passlens::triage

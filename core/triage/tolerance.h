@@ -21,12 +21,15 @@ struct Comparison {
 
   Result result = Result::nothing_compared;
   std::optional<Mismatch> mismatch = {};
+  bool has_gaps = false;  ///< Some elements were not finite before, and so were skipped.
 };
 
 struct Sides {
   Terms before;
   Terms after;
   Terms sources;  ///< The terms that vary, and that both sides are computed from.
+  /// The sources are meant as they are, so that a tie is a tie and not a matter of rounding.
+  bool has_exact_sources = false;
 };
 
 /// Compares the sides pair by pair. Integers must be equal. A float may move by
@@ -34,7 +37,9 @@ struct Sides {
 ///     16 ulps of its channel's largest value + (1 ulp + loss) × the tensor's largest value + 6 × noise,
 ///
 /// where the noise is how far that channel of the old side itself moves when each value on the way is shaken by a
-/// few ulps. It is measured only if it is needed, in at most `most_trials` runs. Throws if the old side fails.
+/// few ulps, or the new side, up to 64 ulps of 1 or of the largest value. It is measured only if it is needed, in at
+/// most `most_trials` runs. Values from a million up, such as those of a mask, would hide any fault beside them, so the
+/// much smaller ones are judged again on their own. Throws if the old side fails.
 Comparison compare(const Sides& sides, Memo& memo, double loss, int most_trials, const std::stop_token& stop);
 
 }  // namespace passlens::triage
