@@ -58,6 +58,11 @@ std::vector<int> LoopDetector::culprits(const History& history) const {
     if (!rules.contains(rule)) break;
   }
   chain.resize(length);
+  // The built-in rules end on their own, so a user's rule that takes part is where the endless steps start.
+  const auto is_users = [&](int number) { return !history.step(number).source().file.starts_with("core/passes/"); };
+  if (std::ranges::any_of(chain, is_users)) {
+    while (!is_users(chain.back())) chain.pop_back();
+  }
   return chain;
 }
 

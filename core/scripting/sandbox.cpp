@@ -17,6 +17,7 @@ constexpr const char* memory_spent = "it was stopped for using more than 768 MiB
 // Lua's own pairs, next and sort depend on addresses or on the clock.
 constexpr std::string_view prelude = R"lua(
 local raw_next, raw_sort, raw_setmetatable, raw_tostring = next, table.sort, setmetatable, tostring
+local raw_format, raw_rep, raw_pcall = string.format, string.rep, pcall
 local type, error, rawget, getmetatable = type, error, rawget, getmetatable
 
 local function precedes(a, b)
@@ -56,9 +57,40 @@ function table.sort(list, less)
 end
 
 function tostring(x)
-  local has_address = (type(x) == "table" or type(x) == "function") and not (getmetatable(x) or {}).__tostring
-  return has_address and type(x) or raw_tostring(x)
+  local text = raw_tostring(x)
+  local is_address = type(x) ~= "string" and text:sub(-#raw_format("%p", x) - 2) == raw_format(": %p", x)
+  return is_address and type(x) or text
 end
+
+function string.format(form, ...)
+  if raw_tostring(form):gsub("%%%%", ""):find("%%[-%d]*p") then error("%p is not available: addresses vary", 0) end
+  local items = table.pack(...)
+  for i = 1, items.n do
+    if type(items[i]) ~= "number" and type(items[i]) ~= "string" then items[i] = tostring(items[i]) end
+  end
+  return raw_format(form, table.unpack(items, 1, items.n))
+end
+
+-- Lua's own versions can loop for hours without running one instruction.
+function table.move(from, first, last, at, to)
+  to = to or from
+  local is_backwards = at > first
+  for i = is_backwards and last or first, is_backwards and first or last, is_backwards and -1 or 1 do
+    to[at + i - first] = from[i]
+  end
+  return to
+end
+
+function string.rep(text, count, between)
+  return text == "" and (between or "") == "" and "" or raw_rep(text, count, between)
+end
+
+local function unless_stopped(is_fine, ...)
+  local message = not is_fine and ...
+  if type(message) == "string" and (message == "not enough memory" or message:find("^it was stopped")) then error(message, 0) end
+  return is_fine, ...
+end
+function pcall(...) return unless_stopped(raw_pcall(...)) end
 
 -- A finaliser or an error handler would run with the budget switched off.
 function setmetatable(t, meta)
@@ -118,6 +150,12 @@ void* Sandbox::allocate(void* self, void* block, std::size_t old_size, std::size
   // Refusing makes Lua jump, which must not happen across C++ frames.
   if (growth > 0 && growth > most_memory - sandbox.memory_ && !sandbox.is_in_cpp_) return nullptr;
   sandbox.memory_ += growth;
+  // One instruction can fill megabytes, so a loop of those must run out of work too.
+  constexpr std::int64_t large_block = 4096;
+  if (growth > large_block && !sandbox.is_in_cpp_) {
+    sandbox.work_ += growth / 16;
+    if (sandbox.work_ > most_work) lua_sethook(sandbox.lua_, count_work, LUA_MASKCOUNT, 1);
+  }
   if (new_size > 0) return std::realloc(block, new_size);
   std::free(block);
   return nullptr;
@@ -158,6 +196,7 @@ int Sandbox::current_line() const {
 std::string Sandbox::located(std::string_view message, int line) const {
   constexpr std::string_view own_prefix = "script:";
   if (message.starts_with(own_prefix)) return fmt::format("{}:{}", file_, message.substr(own_prefix.size()));
+  if (message.starts_with("prelude:")) message.remove_prefix(message.find(' ') + 1);
   return line > 0 ? fmt::format("{}:{}: {}", file_, line, message) : fmt::format("{}: {}", file_, message);
 }
 
