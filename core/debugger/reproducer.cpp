@@ -67,7 +67,7 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
     return report.findings[0];
   };
   const triage::Specimen smallest = triage::reduce(*debugger.history(), debugger.model()->inputs(), finding, reproduce);
-  const NamedList expected = outputs_of(smallest);
+  const NamedList expected = smallest.can_run() ? outputs_of(smallest) : NamedList();
 
   std::error_code error;
   create_directories(folder, error);

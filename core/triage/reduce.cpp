@@ -48,6 +48,8 @@ class Reducer {
   bool accept(const std::function<Specimen()>& make, bool must_be_reached = false) {
     try {
       Specimen candidate = make();
+      // With an unknown dimension, types alone do not tell that a cut has broken the model.
+      if (!candidate.can_run() && best_.can_run()) return false;
       const std::optional<Finding> finding = reproduce_(candidate);
       if (!finding || (must_be_reached && finding->is_injected)) return false;
       best_ = std::move(candidate);

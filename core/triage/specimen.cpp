@@ -23,10 +23,50 @@ Specimen with_fresh_types(Specimen specimen) {
   return specimen;
 }
 
-Tensor cropped(const Tensor& tensor, Int from, Int to) {
-  Ints dims = tensor.dims();
-  std::ranges::replace(dims, from, to);
+Int element_total(const Specimen& specimen) {
+  Int total = 0;
+  for (const auto& [name, tensor] : specimen.inputs) total += tensor.size();
+  for (const NodeId id : specimen.graph.ids()) {
+    for (const Type& type : specimen.graph[id].results) total += type.is_static() ? element_count(type.dims()) : 0;
+  }
+  return total;
+}
+
+/// New sizes for old ones.
+using Sizes = std::map<Int, Int>;
+
+Ints resized(Ints dims, const Sizes& sizes) {
+  for (Int& dim : dims) dim = sizes.contains(dim) ? sizes.at(dim) : dim;
+  return dims;
+}
+
+Tensor cropped(const Tensor& tensor, const Sizes& sizes) {
+  const Ints dims = resized(tensor.dims(), sizes);
   return dims == tensor.dims() ? tensor : kernels::slice(tensor, Ints(dims.size(), 0), dims).value();
+}
+
+/// Each of the `merged` dimensions that is a product of neighbours among the `parts` stays their product.
+void follow_products(const Ints& parts, const Ints& merged, Sizes& sizes) {
+  const Ints smaller = resized(parts, sizes);
+  for (std::size_t first = 0; first < parts.size(); ++first) {
+    Int was = parts[first];
+    Int is = smaller[first];
+    for (std::size_t last = first + 1; last < parts.size() && was > 0 && parts[last] > 0; ++last) {
+      was *= parts[last];
+      is *= smaller[last];
+      if (is != was && std::ranges::count(merged, was) > 0) sizes.try_emplace(was, is);
+    }
+  }
+}
+
+Sizes with_products(const Snapshot& graph, Sizes sizes) {
+  for (const NodeId id : graph.ids()) {
+    const NodeData& node = graph[id];
+    if (node.op->short_name() != "Reshape" || !graph.type(node.operands[0]).shape || !node.results[0].shape) continue;
+    follow_products(graph.type(node.operands[0]).dims(), node.results[0].dims(), sizes);
+    follow_products(node.results[0].dims(), graph.type(node.operands[0]).dims(), sizes);
+  }
+  return sizes;
 }
 
 class Cutter {
@@ -59,17 +99,21 @@ class Cutter {
     const auto [entry, is_new] = stand_ins_.try_emplace(value);
     if (!is_new || !value) return entry->second;
     const World::Known& known = world_.at(value);
-    require(known.term.is_known(), "{}", known.obstacle);
-    const Tensor tensor = memo_.compute(known.term);
+    // What an op that cannot be evaluated would give is made up, since many faults do not depend on it.
+    const Type& type = whole_.type(value);
+    const bool is_made_up = !known.term || !known.term.is_known();
+    require(!is_made_up || (type.is_static() && type.dtype != DType::unknown && !whole_.inputs().empty()), "{}",
+            known.obstacle);
+    const Tensor tensor = is_made_up ? random_tensor(type.dtype, type.dims(), value.node) : memo_.compute(known.term);
     NodeData node{.op = &constant_op(),
                   .name = value_name(whole_[value.node], value.result),
                   .attributes = {{"value", tensor}},
                   .results = {tensor.type()}};
     std::ranges::replace(node.name, ':', '_');
-    if (known.varies) {
+    if (known.varies || is_made_up) {
       node.op = whole_[whole_.inputs().front()].op;
       node.attributes = {{"index", std::ssize(part_.inputs)}};
-      if (whole_.type(value).shape) node.results = {whole_.type(value)};
+      if (type.shape) node.results = {type};
       part_.inputs[node.name] = tensor;
     }
     return entry->second = {part_.graph.append(std::move(node))};
@@ -115,11 +159,17 @@ Ints Specimen::sizes() const {
   std::set<Int, std::greater<>> found;
   for (const auto& [name, tensor] : inputs) found.insert(tensor.dims().begin(), tensor.dims().end());
   for (const NodeId id : graph.ids()) {
-    const NodeData& node = graph[id];
-    if (node.is(Category::constant) && is_float(node.tensor().dtype()))
-      found.insert(node.tensor().dims().begin(), node.tensor().dims().end());
+    for (const Type& type : graph[id].results) {
+      if (type.shape && is_float(type.dtype)) found.insert(type.shape->begin(), type.shape->end());
+    }
   }
   return {found.begin(), found.lower_bound(1)};
+}
+
+bool Specimen::can_run() const {
+  const World world(graph, inputs);
+  return std::ranges::all_of(graph.outputs(),
+                             [&](NodeId id) { return static_cast<bool>(world.at(graph[id].operands[0]).term); });
 }
 
 Specimen cut(const Specimen& whole, const std::set<NodeId>& kept, Memo& memo) {
@@ -144,10 +194,12 @@ Specimen bypass(const Specimen& whole, NodeId id, std::size_t slot, Memo& memo) 
 
 Specimen shrink(const Specimen& whole, Int from, Int to) {
   Specimen part = whole;
-  for (auto& [name, tensor] : part.inputs) tensor = cropped(tensor, from, to);
+  const Sizes sizes = with_products(whole.graph, {{from, to}});
+  for (auto& [name, tensor] : part.inputs) tensor = cropped(tensor, sizes);
   for (const NodeId id : whole.graph.ids()) {
     NodeData node = whole.graph[id];
-    if (node.is(Category::input) && node.results[0].shape) std::ranges::replace(*node.results[0].shape, from, to);
+    if (node.is(Category::input) && node.results[0].shape)
+      node.results[0].shape = resized(node.results[0].dims(), sizes);
     if (node.is(Category::constant)) {
       const auto is_a_shape = [&](Use use) {
         const NodeData& user = whole.graph[use.user];
@@ -156,18 +208,18 @@ Specimen shrink(const Specimen& whole, Int from, Int to) {
       };
       Tensor tensor = node.tensor();
       if (is_float(tensor.dtype())) {
-        tensor = cropped(tensor, from, to);
+        tensor = cropped(tensor, sizes);
       } else if (std::ranges::any_of(whole.graph.uses(id), is_a_shape)) {
-        Ints dims = tensor.ints();
-        std::ranges::replace(dims, from, to);
-        tensor = Tensor::indices(dims, tensor.dtype()).reshaped(tensor.dims());
+        tensor = Tensor::indices(resized(tensor.ints(), sizes), tensor.dtype()).reshaped(tensor.dims());
       }
       node.attributes = {{"value", tensor}};
       node.results = {tensor.type()};
     }
     replace_node(part.graph, node);
   }
-  return with_fresh_types(std::move(part));
+  part = with_fresh_types(std::move(part));
+  require(element_total(part) < element_total(whole), "nothing has shrunk");
+  return part;
 }
 
 }  // namespace passlens::triage

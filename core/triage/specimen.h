@@ -12,8 +12,10 @@ namespace passlens::triage {
 struct Specimen {
   /// The nodes that compute something.
   std::vector<NodeId> ops() const;
-  /// Every size above 1 of an input or a constant, largest first.
+  /// Every size above 1 of a value, largest first.
   Ints sizes() const;
+  /// Whether every output can be computed from these inputs.
+  bool can_run() const;
 
   Snapshot graph;
   NamedTensors inputs;
@@ -29,7 +31,8 @@ Specimen without_output(const Specimen& whole, NodeId output, Memo& memo);
 /// With the users of a node reading one of its operands instead.
 Specimen bypass(const Specimen& whole, NodeId id, std::size_t slot, Memo& memo);
 
-/// With every dimension of the size `from` cropped to `to`.
+/// With every dimension of the size `from` cropped to `to`. A dimension that a reshape merges from such ones, or splits
+/// into them, shrinks with them.
 Specimen shrink(const Specimen& whole, Int from, Int to);
 
 }  // namespace passlens::triage
