@@ -20,6 +20,11 @@ double ulp_of(DType dtype) {
   return dtype == DType::f16 ? 0x1p-10 : dtype == DType::bf16 ? 0x1p-7 : dtype == DType::f64 ? 0x1p-52 : 0x1p-23;
 }
 
+/// Below this, an ulp no longer shrinks with the number.
+double least_normal_of(DType dtype) {
+  return dtype == DType::f16 ? 0x1p-14 : dtype == DType::f64 ? 0x1p-1022 : 0x1p-126;
+}
+
 /// Calls `visit` with the elements of floats of any width, as float or as double.
 template <class Visit>
 auto with_elements(const Tensor& a, const Tensor& b, const Visit& visit) {
@@ -30,7 +35,8 @@ auto with_elements(const Tensor& a, const Tensor& b, const Visit& visit) {
 }
 
 /// Computes terms from sources that are off by a few ulps, and puts each result on the way off by a few more. That
-/// shows cancellation wherever it happens, and leaves alone constants such as an exponent.
+/// shows cancellation wherever it happens, and leaves alone constants such as an exponent. An overflow becomes NaN,
+/// so that it shows in all that is computed from it. Minus infinity stays, because masks use it on purpose.
 class Shaking : public Evaluation {
  public:
   Shaking(const Sides& sides, Memo& memo, std::uint64_t seed, const std::stop_token& stop)
@@ -66,6 +72,7 @@ class Shaking : public Evaluation {
   Tensor shake(const Tensor& tensor) {
     if (!is_float(tensor.dtype())) return tensor;
     const double unit = ulps_of_shaking * ulp_of(tensor.dtype()) / 128;
+    const double least_normal = least_normal_of(tensor.dtype());
     return dispatch<float, double, Float16, BFloat16>(tensor.dtype(), [&]<class T>(T) {
       return Tensor::build<T>(tensor.dims(), [&](std::span<T> out) {
         const std::span<const T> in = tensor.values<T>();
@@ -74,7 +81,9 @@ class Shaking : public Evaluation {
           if (i % 8 == 0) bits = random_.bits();
           const auto x = convert<double>(in[i]);
           const bool is_spared = spares_exact_ && looks_exact(x, tensor.dtype());
-          out[i] = is_spared ? in[i] : convert<T>(x * (1 + (unit * (static_cast<double>(bits & 0xFFU) - 127.5))));
+          const double size = x == 0 || is_spared ? 0 : std::max(std::abs(x), least_normal);
+          const double shaken = x + (size * unit * (static_cast<double>(bits & 0xFFU) - 127.5));
+          out[i] = convert<T>(x == HUGE_VAL ? NAN : x == -HUGE_VAL ? x : shaken);
         }
       });
     });

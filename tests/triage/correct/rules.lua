@@ -223,3 +223,44 @@ rule("NormalizeAsScaleAndShift", "tfl.DIV", function(div)
   local sub, factor = producer(div), op("RSQRT", producer(div, 2):input(1))
   replace(div):with(op("SUB", op("MUL", sub:input(1), factor), op("MUL", sub:input(2), factor)))
 end)
+
+--- FuseLogSoftmax
+-- site: y = LOG(SOFTMAX(x))
+rule("FuseLogSoftmax", "tfl.LOG", function(log) replace(log):with(producer(log):as("tfl.LOG_SOFTMAX")) end)
+
+--- FuseASoftmaxThatOverflows
+-- site: e = EXP(TILE(x, {8,1,1,8})); y = DIV(e, SUM(e, {3}, keep_dims=true))
+rule("FuseASoftmaxThatOverflows", "tfl.DIV", function(div)
+  if producer(div, 2).op == "tfl.SUM" then replace(div):with(producer(div):as("tfl.SOFTMAX")) end
+end)
+
+--- MultiplyExponentials
+-- site: y = MUL(EXP(x), EXP(COS(x)))
+rule("MultiplyExponentials", "tfl.MUL", function(mul)
+  if producer(mul).op ~= "tfl.EXP" then return false end
+  replace(mul):with(op("EXP", op("ADD", producer(mul):input(1), producer(mul, 2):input(1))))
+end)
+
+--- CancelLogAndExp
+-- site: y = LOG(EXP(x))
+rule("CancelLogAndExp", "tfl.LOG", function(log) replace(log):with(producer(log):input(1)) end)
+
+--- DivideOnce
+-- site: y = DIV(DIV(x, EXP(x)), ADD(ABS(x), 1))
+rule("DivideOnce", "tfl.DIV", function(outer)
+  local inner = producer(outer)
+  if inner.op == outer.op then replace(outer):with(op("DIV", inner:input(1), op("MUL", inner:input(2), outer:input(2)))) end
+end)
+
+--- FactorOut
+-- site: y = SUB(MUL(x, COS(x)), MUL(x, ABS(x)))
+rule("FactorOut", "tfl.SUB", function(sub)
+  local a, b = producer(sub), producer(sub, 2)
+  if a.op == "tfl.MUL" then replace(sub):with(op("MUL", a:input(1), op("SUB", a:input(2), b:input(2)))) end
+end)
+
+--- PoolAsMean
+-- site: y = AVERAGE_POOL_2D(x, filter_height=4, filter_width=4, padding='VALID')
+rule("PoolAsMean", "tfl.AVERAGE_POOL_2D", function(pool)
+  replace(pool):with(create("tfl.MEAN", { pool:input(1), indices({ 1, 2 }) }, { keep_dims = true }))
+end)
