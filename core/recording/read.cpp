@@ -175,7 +175,6 @@ class Reader {
     }
     for (const r::Finding* f : *item.findings()) {
       expect_step(f->step());
-      const auto changes_outputs = f->changes_outputs();
       result.findings.push_back({enumerator(f->kind(), triage::Finding::Kind::budget_spent),
                                  f->step(),
                                  f->message()->str(),
@@ -187,7 +186,7 @@ class Reader {
                                  tensor(f->after()),
                                  f->element(),
                                  f->bound(),
-                                 changes_outputs ? std::optional(*changes_outputs) : std::nullopt});
+                                 f->changes_outputs()});
       expect(f->element() < std::min(result.findings.back().before.size(), result.findings.back().after.size()),
              "a finding names an element that it lacks");
     }

@@ -120,10 +120,9 @@ class Writer {
     const auto finding = [&](const triage::Finding& f) {
       const r::Value before(f.value.before.node, f.value.before.result);
       const r::Value after(f.value.after.node, f.value.after.result);
-      return r::CreateFinding(
-          out_, static_cast<std::uint8_t>(f.kind), f.step, text(f.message), &before, &after, text(f.value_name),
-          text(f.input_set), f.is_injected, tensor(f.before), tensor(f.after), f.element, f.bound,
-          f.changes_outputs ? flatbuffers::Optional<bool>(*f.changes_outputs) : flatbuffers::nullopt);
+      return r::CreateFinding(out_, static_cast<std::uint8_t>(f.kind), f.step, text(f.message), &before, &after,
+                              text(f.value_name), text(f.input_set), f.is_injected, tensor(f.before), tensor(f.after),
+                              f.element, f.bound, f.changes_outputs);
     };
     return r::CreateReport(out_, list(item.steps, verdict), list(item.findings, finding), text(item.why_unchecked));
   }

@@ -68,8 +68,18 @@ class RuleFileTest : public QObject {
     QCOMPARE(outcome.where.line, 3);
   }
 
+  void the_next_rule_sees_no_trace_of_one_that_failed() {
+    const Written written("SUB(f32[2], 2)");
+    const std::vector<Answer> answers = why_not(scripted(R"(
+      rule("Fails", "tfl.SUB", function(n) n:set_input(2, 7) replace(n):with(n:clone()) error("midway") end)
+      rule("Looks", "tfl.SUB", function(n) return decline(n:input(2):constant():at(1) .. " " .. n:use_count()) end))"),
+                                                written.graph, written.root());
+    VERIFY_MENTIONS(std::string(answers.at(0).outcome.reason), "midway");
+    COMPARE_TEXT(answers.at(1).outcome.reason, "2.0 1");
+  }
+
   void a_byte_order_mark_and_crlf_keep_the_line_numbers() {
-    const QByteArray text = "\xEF\xBB\xBF" + QByteArray(two_rules.data()).replace("\n", "\r\n");
+    const QByteArray text = "\xEF\xBB\xBF" + QByteArray::fromStdString(std::string(two_rules)).replace("\n", "\r\n");
     QCOMPARE(Run(Written(model).graph, scripted(text.data())).history->step(1).source().line, 4);
   }
 
