@@ -13,6 +13,7 @@ constexpr double ulps_allowed = 16;
 constexpr double ulps_of_shaking = 4;
 constexpr double noise_allowed = 6;
 constexpr double ulps_of_new_noise = 64;
+constexpr Int rare_one_in = 500;
 constexpr double overshadowing_size = 1e6;
 constexpr double overshadowed_share = 0x1p-12;
 
@@ -147,7 +148,9 @@ class Judge {
     Mismatch found{.before = before_, .after = after_};
     double worst_ratio = 1;
     const auto consider = [&](std::size_t i, double distance, double bound) {
-      if ((!is_unstable_.empty() && is_unstable_[i]) || distance <= worst_ratio * std::max(bound, tiny)) return;
+      if ((!is_unstable_.empty() && is_unstable_[i]) || distance <= std::max(bound, tiny)) return;
+      ++found.count;
+      if (distance <= worst_ratio * std::max(bound, tiny)) return;
       worst_ratio = distance / std::max(bound, tiny);
       found.element = static_cast<Int>(i);
       found.bound = bound;
@@ -233,7 +236,11 @@ Comparison compare(const Sides& sides, Memo& memo, double loss, int most_trials,
 
   const auto beyond_noise = [&](Judge& judge, std::size_t pair) {
     std::optional<Mismatch> mismatch = judge.worst();
-    for (int trial = 0; mismatch && trial < most_trials; ++trial) {
+    // A few elements may be flips that shaking has not yet happened to repeat.
+    const auto trials_for = [&](Int count) {
+      return most_trials * (count * rare_one_in <= before[pair].size() ? 4 : 1);
+    };
+    for (int trial = 0; mismatch && trial < trials_for(mismatch->count); ++trial) {
       try {
         judge.learn_old_noise(Shaking(sides, memo, trial, stop).compute(sides.before[pair]));
         // The old side's noise is nearly always enough, so the new side's waits for the second half of the trials.

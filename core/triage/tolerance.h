@@ -14,6 +14,7 @@ struct Mismatch {
   Int element = -1;  ///< None if the types differ.
   double bound = 0;
   std::string failure = {};
+  Int count = 0;  ///< Of all the elements that are beyond it.
 };
 
 struct Comparison {
@@ -37,9 +38,10 @@ struct Sides {
 ///     16 ulps of its channel's largest value + (1 ulp + loss) × the tensor's largest value + 6 × noise,
 ///
 /// where the noise is how far that channel of the old side itself moves when each value on the way is shaken by a
-/// few ulps, or the new side, up to 64 ulps of 1 or of the largest value. It is measured only if it is needed, in at
-/// most `most_trials` runs. Values from a million up, such as those of a mask, would hide any fault beside them, so the
-/// much smaller ones are judged again on their own. Throws if the old side fails.
+/// few ulps, or the new side, up to 64 ulps of 1 or of the largest value. It is measured only if it is needed, in
+/// `most_trials` runs, or four times as many if few elements differ. Values from a million up, such as those of a mask,
+/// would hide any fault beside them, so the much smaller ones are judged again on their own. Throws if the old side
+/// fails.
 Comparison compare(const Sides& sides, Memo& memo, double loss, int most_trials, const std::stop_token& stop);
 
 }  // namespace passlens::triage

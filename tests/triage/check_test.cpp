@@ -72,6 +72,29 @@ class CheckTest : public QObject {
     COMPARE_TEXT(checked(run).verdict(), "agrees");
   }
 
+  void flips_in_a_large_tensor_raise_no_alarm() {
+    const Report report = check_script("CAST(MUL(MUL(f32[2048,64], f32[64]{+}), 70), out_data_type='INT32')", R"(
+      rule("Reassociate", "tfl.CAST", function(cast)
+        local outer = cast:input(1):producer()
+        local inner = outer:input(1):producer()
+        if inner.op ~= "tfl.MUL" then return false end
+        local product = create("tfl.MUL", { inner:input(1), inner:input(2):constant() * outer:input(2):constant() })
+        replace(cast):with(create("tfl.CAST", { product }, cast:attributes()))
+      end))");
+    QVERIFY(report.steps.at(0).verdict == Verdict::within_rounding);
+    COMPARE_TEXT(report.verdict(), "agrees");
+  }
+
+  void flips_in_a_large_tensor_do_not_hide_a_fault() {
+    const Report report = check_script("FLOOR(ADD(MUL(f32[2048,64], 70), 0.5))", R"(
+      rule("Misround", "tfl.FLOOR", function(floor)
+        local add = floor:input(1):producer()
+        if add:input(1):producer().op ~= "tfl.MUL" or not add:input(2):is_all(0.5) then return false end
+        replace(floor):with(create("tfl.FLOOR", { create("tfl.ADD", { add:input(1), 0.49 }) }))
+      end))");
+    COMPARE_TEXT(report.verdict(), "differs");
+  }
+
   void a_finding_names_the_worst_element() {
     const Finding finding = check_script("RELU($f32[2,2]{1,-2,-7,3})", drop_relu).findings.at(0);
     QCOMPARE(finding.element, 2);

@@ -229,7 +229,7 @@ end)
 rule("FuseLogSoftmax", "tfl.LOG", function(log) replace(log):with(producer(log):as("tfl.LOG_SOFTMAX")) end)
 
 --- FuseASoftmaxThatOverflows
--- site: e = EXP(TILE(x, {8,1,1,8})); y = DIV(e, SUM(e, {3}, keep_dims=true))
+-- site: e = EXP(RESHAPE(TILE(x, {64,1,1,1}), {1,1,-1,2})); y = DIV(e, SUM(e, {3}, keep_dims=true))
 rule("FuseASoftmaxThatOverflows", "tfl.DIV", function(div)
   if producer(div, 2).op == "tfl.SUM" then replace(div):with(producer(div):as("tfl.SOFTMAX")) end
 end)
