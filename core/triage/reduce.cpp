@@ -48,6 +48,8 @@ class Reducer {
   bool accept(const std::function<Specimen()>& make, bool must_be_reached = false) {
     try {
       Specimen candidate = make();
+      // With an unknown dimension, types alone do not tell that a cut has broken the model.
+      if (!candidate.can_run() && best_.can_run()) return false;
       const std::optional<Finding> finding = reproduce_(candidate);
       if (!finding || (must_be_reached && finding->is_injected)) return false;
       best_ = std::move(candidate);
@@ -116,8 +118,11 @@ class Reducer {
   /// A fault that only injection showed is easier to believe once the model's own inputs show it.
   void let_inputs_reach_the_fault() {
     constexpr Int attempts = 8;
+    const std::vector<NodeId> ops = best_.ops();
+    std::vector<InputSet> sets = input_sets_for(best_.graph, best_.graph, {ops.begin(), ops.end()});
+    sets.push_back({InputSet::Kind::positive});
     for (Int attempt = 0; attempt < attempts; ++attempt) {
-      for (const InputSet set : input_sets) {
+      for (const InputSet set : sets) {
         const auto with_other_inputs = [&] {
           Specimen candidate = best_;
           Int seed = attempt << 32U;
