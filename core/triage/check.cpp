@@ -37,12 +37,7 @@ std::optional<NamedTensors> at_another_size(const Snapshot& graph, const NamedTe
 class Checker {
  public:
   Checker(const std::shared_ptr<const History>& history, const NamedTensors& inputs, const CheckOptions& options)
-      : history_(history),
-        options_(options),
-        before_(history),
-        after_(history),
-        reached_memo_(options.memory_budget),
-        injected_memo_(options.memory_budget / 32) {
+      : history_(history), options_(options), before_(history), after_(history), reached_memo_(options.memory_budget) {
     worlds_.emplace_back(history->initial(), inputs);
     for (const auto growth : {even_growth, uneven_growth}) {
       if (const auto resized = at_another_size(history->initial(), inputs, growth))
@@ -107,7 +102,7 @@ class Checker {
   }
 
   Judgement judge(const Step& step, const Region& region, const World& world) {
-    const StepCheck check{before_.graph(), after_.graph(), step, world, reached_memo_, injected_memo_, options_.stop};
+    const StepCheck check{before_.graph(), after_.graph(), step, world, reached_memo_, options_.stop};
     Judgement judgement = check.judge(region);
     if (!judgement.finding) return judgement;
     // A node that the rule only looked at, such as a Floor, may magnify rounding. Agreeing before it is enough.
@@ -134,7 +129,6 @@ class Checker {
   Cursor after_;
   std::vector<World> worlds_;
   Memo reached_memo_;
-  Memo injected_memo_;
   Report report_;
 };
 

@@ -2,6 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <atomic>
+#include <future>
+#include <thread>
+
 #include "core/eval/interpreter.h"
 #include "core/ir/text.h"
 #include "core/triage/input_sets.h"
@@ -13,6 +17,8 @@ constexpr int most_noise_trials = 16;
 /// A boundary with fewer elements than this is drawn several times, so that chance does not hide a fault.
 constexpr Int enough_elements = 512;
 constexpr Int most_rounds = 16;
+constexpr Int worth_a_thread = 1 << 14;
+constexpr std::size_t injected_memory = std::size_t{32} << 20U;
 
 /// Both sides of a region, on real or on injected values at its boundary.
 class Trial {
@@ -45,8 +51,7 @@ class Trial {
     return count;
   }
 
-  Comparison run() const {
-    Memo& memo = set_ ? check_.injected_memo : check_.reached_memo;
+  Comparison run(Memo& memo) const {
     if (failure_.empty()) return compare(sides_, memo, check_.step.loss, most_noise_trials, check_.stop);
     const std::size_t pair = sides_.after.size();
     return {
@@ -65,9 +70,12 @@ class Trial {
                                    : check_.world.at(value);
     has_met_obstacle_ |= !known.term;
     require(static_cast<bool>(known.term), "{}", known.obstacle);
-    if (!known.varies || !known.term.is_known()) return known.term;
+    if (!known.term.is_known()) return known.term;
+    // A key is worked out on first use. The real values are tried first and alone, so other threads only read it.
+    const Hash key = known.term.key();
+    if (!known.varies) return known.term;
     // By key, so that twins, and an input under its old and its new node, get the same numbers.
-    const auto [entry, is_first] = bound_.try_emplace(known.term.key(), known.term);
+    const auto [entry, is_first] = bound_.try_emplace(key, known.term);
     if (!is_first) return entry->second;
     if (set_ && may_inject(graph, value, known.term.dtype())) {
       entry->second = injected(known.term.type(), *set_, (round_ << 32U) + std::ssize(bound_));
@@ -95,6 +103,33 @@ class Trial {
   bool has_met_obstacle_ = false;
 };
 
+/// One comparison for each round of each set, in that order.
+std::vector<Comparison> run_injected(const StepCheck& check, const Region& region, const std::vector<InputSet>& sets,
+                                     Int rounds, bool in_parallel) {
+  std::vector<Comparison> comparisons(sets.size() * rounds);
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    Memo memo(injected_memory);
+    for (std::size_t i = next++; i < comparisons.size(); i = next++) {
+      try {
+        Trial trial(check, region, sets[i / rounds], static_cast<Int>(i % rounds));
+        trial.build();
+        comparisons[i] = trial.run(memo);
+      } catch (const Error&) {
+        comparisons[i].has_gaps =
+            true;  // The old side does not take these values, so they say nothing about the new one.
+      }
+    }
+  };
+  const std::size_t threads =
+      in_parallel ? std::min<std::size_t>(std::thread::hardware_concurrency(), comparisons.size()) : 1;
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < threads) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+  return comparisons;
+}
+
 }  // namespace
 
 Judgement StepCheck::judge(const Region& region) const {
@@ -115,28 +150,21 @@ Judgement StepCheck::judge(const Region& region) const {
   try {
     reached.build();
     if (reached.needs_no_arithmetic()) return {{Verdict::identical}};
-    take(reached.run(), "the model's own", false);
+    take(reached.run(reached_memo), "the model's own", false);
   } catch (const Error& error) {
     return {{Verdict::unchecked, intern(error.what())}};
   }
   const Int elements = reached.varying_elements();
   const Int rounds = elements == 0 ? 0 : std::clamp<Int>(enough_elements / elements, 1, most_rounds);
-  const auto inject = [&](InputSet set) {
-    for (Int round = 0; round < rounds && !finding; ++round) {
-      try {
-        Trial trial(*this, region, set, round);
-        trial.build();
-        take(trial.run(), set.name(), true);
-      } catch (const Error&) {
-        has_gaps = true;  // The old side does not take these values, so they say nothing about the new one.
-      }
-    }
+  const auto inject = [&](const std::vector<InputSet>& sets) {
+    const std::vector<Comparison> comparisons = run_injected(*this, region, sets, rounds, elements >= worth_a_thread);
+    for (std::size_t i = 0; i < comparisons.size() && !finding; ++i)
+      take(comparisons[i], sets[i / rounds].name(), true);
   };
-  for (const InputSet set : input_sets_for(before, after, region.inside)) inject(set);
+  if (!finding) inject(input_sets_for(before, after, region.inside));
   // Behind a root or a logarithm, one negative number can spoil every element.
-  if (has_gaps) {
-    for (const double scale : {1.0, 100.0, 0.001}) inject({InputSet::Kind::positive, scale});
-  }
+  constexpr auto positive = InputSet::Kind::positive;
+  if (!finding && has_gaps) inject({{positive, 1}, {positive, 100}, {positive, 0.001}});
   if (finding) return {{Verdict::differs}, finding};
   if (best == Result::nothing_compared)
     return {{Verdict::unchecked, "no element was finite and stable before the step"}};

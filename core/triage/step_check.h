@@ -20,7 +20,6 @@ struct StepCheck {
   const Step& step;
   const World& world;
   Memo& reached_memo;
-  Memo& injected_memo;
   std::stop_token stop;
 };
 

@@ -72,19 +72,28 @@ class Shaking : public Evaluation {
 
   Tensor shake(const Tensor& tensor) {
     if (!is_float(tensor.dtype())) return tensor;
-    const double unit = ulps_of_shaking * ulp_of(tensor.dtype()) / 128;
-    const double least_normal = least_normal_of(tensor.dtype());
     return dispatch<float, double, Float16, BFloat16>(tensor.dtype(), [&]<class T>(T) {
+      using Real = std::conditional_t<std::is_same_v<T, double>, double, float>;
+      const auto unit = static_cast<Real>(ulps_of_shaking * ulp_of(tensor.dtype()) / 128);
+      const auto least_normal = static_cast<Real>(least_normal_of(tensor.dtype()));
+      const auto shake_one = [=](T element, std::uint8_t chance) {
+        constexpr Real infinity = std::numeric_limits<Real>::infinity();
+        const auto x = convert<Real>(element);
+        const Real size = x == 0 || x == -infinity ? 0 : std::max(std::abs(x), least_normal);
+        return convert<T>(x == infinity ? Real{NAN} : x + (size * unit * (static_cast<Real>(chance) - Real{127.5})));
+      };
       return Tensor::build<T>(tensor.dims(), [&](std::span<T> out) {
         const std::span<const T> in = tensor.values<T>();
-        std::uint64_t bits = 0;
-        for (std::size_t i = 0; i < out.size(); ++i, bits >>= 8U) {
-          if (i % 8 == 0) bits = random_.bits();
-          const auto x = convert<double>(in[i]);
-          const bool is_spared = spares_exact_ && looks_exact(x, tensor.dtype());
-          const double size = x == 0 || is_spared ? 0 : std::max(std::abs(x), least_normal);
-          const double shaken = x + (size * unit * (static_cast<double>(bits & 0xFFU) - 127.5));
-          out[i] = convert<T>(x == HUGE_VAL ? NAN : x == -HUGE_VAL ? x : shaken);
+        // The random bytes come a block at a time, so that the loop over the elements vectorises.
+        std::array<std::uint64_t, 32> words{};
+        for (std::size_t first = 0; first < out.size(); first += sizeof(words)) {
+          std::ranges::generate(words, [&] { return random_.bits(); });
+          const auto chances = std::bit_cast<std::array<std::uint8_t, sizeof(words)>>(words);
+          const std::span<const T> block = in.subspan(first, std::min(chances.size(), in.size() - first));
+          std::transform(block.begin(), block.end(), chances.begin(), &out[first], shake_one);
+        }
+        for (std::size_t i = 0; spares_exact_ && i < out.size(); ++i) {
+          if (looks_exact(convert<double>(in[i]), tensor.dtype())) out[i] = in[i];
         }
       });
     });

@@ -23,6 +23,11 @@ from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import sync_playwright
 
 NETRON_PATIENCE = 30  # Seconds.
+# Netron asks about cookies, and before it draws a large graph.
+ANSWER_PROMPTS = """setInterval(() => {
+  const button = document.getElementById('message-button');
+  if (button && button.onclick) button.click();
+}, 5)"""
 MOST_NODES_FOR_PEERS = 20_000
 
 
@@ -65,12 +70,11 @@ def netron_seconds(model):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()
         page.route(lambda url: not url.startswith(f"http://{host}:{port}"), lambda route: route.abort())
-        page.add_init_script("localStorage.setItem('consent', String(Date.now()))")
-        page.on("dialog", lambda dialog: dialog.accept())
+        page.add_init_script(ANSWER_PROMPTS)
         start = time.perf_counter()
         try:
             page.goto(f"http://{host}:{port}")
-            page.wait_for_selector("body.default .graph-node", state="attached", timeout=NETRON_PATIENCE * 1000)
+            page.wait_for_selector("body.default #origin .node", state="attached", timeout=NETRON_PATIENCE * 1000)
             return time.perf_counter() - start
         except BrowserError:
             return None
