@@ -80,7 +80,7 @@ class Shaking : public Evaluation {
         constexpr Real infinity = std::numeric_limits<Real>::infinity();
         const auto x = convert<Real>(element);
         const Real size = x == 0 || x == -infinity ? 0 : std::max(std::abs(x), least_normal);
-        return convert<T>(x == infinity ? Real{NAN} : x + (size * unit * (static_cast<Real>(chance) - Real{127.5})));
+        return convert<T>(x == infinity ? Real{NAN} : x + (size * (unit * (static_cast<Real>(chance) - Real{127.5}))));
       };
       return Tensor::build<T>(tensor.dims(), [&](std::span<T> out) {
         const std::span<const T> in = tensor.values<T>();
