@@ -53,7 +53,9 @@ def main() -> int:
     (STAMPS / "compile_commands.json").write_text(json.dumps(entries))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = list(pool.map(tidy, entries)).count(False)
-    print(f"clang-format {'passed' if formatted else 'failed'}; clang-tidy failed on {failures} of {len(entries)} files")
+    print(
+        f"clang-format {'passed' if formatted else 'failed'}; clang-tidy failed on {failures} of {len(entries)} files"
+    )
     return int(failures > 0 or not formatted)
 
 

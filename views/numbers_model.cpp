@@ -43,7 +43,7 @@ QVariant NumbersModel::data(const QModelIndex& index, int role) const {
     return Theme(QGuiApplication::palette()).changed_background;
   if (role == Qt::ToolTipRole || (role == Qt::DisplayRole && !is_float(tensor.dtype())))
     return qt(element_text(tensor, element));
-  return role == Qt::DisplayRole ? QString::number(tensor.at(element), 'g', is_difference ? 2 : 6) : QVariant();
+  return role == Qt::DisplayRole ? QString::number(tensor.at(element), 'g', is_difference ? 3 : 6) : QVariant();
 }
 
 QVariant NumbersModel::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -61,7 +61,10 @@ void Session::start_check() {
 }
 
 void Session::take_verdicts(const Report& news, bool is_whole) {
+  const bool had_finding = finding_at(step_) != nullptr;
   report_ = news;
+  const Finding* finding = finding_at(step_);
+  if (finding != nullptr && !had_finding && !is_selection_chosen_) inspect(finding->value.after);
   has_whole_report_ = is_whole;
   Q_EMIT activity_changed(is_whole ? QString()
                                    : tr("Checking step %1 of %2").arg(report_.steps.size()).arg(step_count_));

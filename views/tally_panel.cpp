@@ -24,11 +24,12 @@ TallyPanel::TallyPanel(const Session& session, QWidget* parent) : QTreeWidget(pa
   setHeaderLabels({tr("Pass, rule and reason"), tr("Applied"), tr("Declined")});
   header()->setStretchLastSection(false);
   header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  connect(&session, &Session::compiled, this, [this, &session] { show_tallies(session.compilation()->tallies); });
+  connect(&session, &Session::compiled, this,
+          [this, &session] { show_tallies(*session.debugger(), session.compilation()->tallies); });
   connect(&session, &Session::runs_compared, this, &TallyPanel::show_difference);
 }
 
-void TallyPanel::show_tallies(const std::vector<Tally>& tallies) {
+void TallyPanel::show_tallies(const Debugger& debugger, const std::vector<Tally>& tallies) {
   clear();
   std::map<std::string_view, QTreeWidgetItem*> passes;
   for (const Tally& tally : tallies) {
@@ -41,10 +42,12 @@ void TallyPanel::show_tallies(const std::vector<Tally>& tallies) {
     for (const auto& [reason, count] : tally.declined)
       add_count(new QTreeWidgetItem(rule, {qt(reason)}), declined_column, count);
   }
-  // The user's own rules come last, and are the ones that they want to see.
-  if (QTreeWidgetItem* last = topLevelItem(topLevelItemCount() - 1)) {
-    last->setExpanded(true);
-    scrollToBottom();
+  // The user's own rules are the ones that they came to see.
+  for (const RuleFile& file : debugger.rule_files()) {
+    const auto pass = passes.find(to_string(file.path().filename()));
+    if (pass == passes.end()) continue;
+    insertTopLevelItem(0, takeTopLevelItem(indexOfTopLevelItem(pass->second)));
+    expandRecursively(indexFromItem(pass->second));
   }
 }
 
@@ -53,14 +56,14 @@ void TallyPanel::show_difference(const RunDifference& difference) {
   for (const auto& [title, rewrites] : {std::pair(tr("Gone since the last run"), &difference.gone),
                                         std::pair(tr("New since the last run"), &difference.added)}) {
     if (rewrites->empty()) continue;
-    auto* group = new QTreeWidgetItem(this, {title});
+    auto* group = new QTreeWidgetItem({title});
+    insertTopLevelItem(0, group);
     add_count(group, applied_column, static_cast<int>(rewrites->size()));
     for (const Rewrite& rewrite : std::span(*rewrites).first(std::min(most_listed, rewrites->size()))) {
       new QTreeWidgetItem(group, {tr("%1 on '%2'").arg(qt(rewrite.rule), qt(rewrite.node_name))});
     }
     group->setExpanded(rewrites->size() <= 4);
   }
-  scrollToBottom();
 }
 
 }  // namespace passlens::views

@@ -15,7 +15,7 @@ class TallyPanel : public QTreeWidget {
   explicit TallyPanel(const Session& session, QWidget* parent = nullptr);
 
  private:
-  void show_tallies(const std::vector<Tally>& tallies);
+  void show_tallies(const Debugger& debugger, const std::vector<Tally>& tallies);
   void show_difference(const RunDifference& difference);
 };
 

@@ -129,8 +129,8 @@ std::vector<NodeId> Graph::new_nodes_behind(NodeId id) const {
     if (node != no_node && is_new(node) && seen.insert(node).second) found.push_back(node);
   };
   visit(id);
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const ValueId operand : snapshot_[found[next]].operands) visit(operand.node);
+  for (std::size_t next = 0; next < found.size();) {
+    for (const ValueId operand : snapshot_[found[next++]].operands) visit(operand.node);
   }
   return found;
 }
@@ -230,8 +230,7 @@ std::optional<Step> Graph::commit() {
   std::erase_if(step_.read, [&](NodeId id) { return is_new(id); });
   try {
     cycle_guard_.verify(snapshot_, step_);
-    for (NodeData& node : verify_step(snapshot_, step_))
-      put(node.id, std::make_shared<const NodeData>(std::move(node)));
+    for (const NodeData& node : verify_step(snapshot_, step_)) put(node.id, std::make_shared<const NodeData>(node));
   } catch (const Error& error) {
     step_.failure = error.what();
   }

@@ -8,6 +8,7 @@ namespace passlens::layout {
 
 /// All that dot is told: sizes and edges, and no text.
 struct Sketch {
+  // NOLINTNEXTLINE(performance-enum-size): a Shape is hashed as bytes, and so can have no padding.
   enum class Rank : std::int32_t { any, first, last };
   struct Shape {
     std::int32_t width = 0;

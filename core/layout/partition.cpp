@@ -25,7 +25,7 @@ std::vector<NodeId> depth_first_order(const Snapshot& graph) {
   std::vector<bool> is_seen(graph.id_limit());
   std::vector<std::pair<NodeId, bool>> pending;
   const auto schedule = [&](const std::vector<NodeId>& roots) {
-    for (auto id = roots.rbegin(); id != roots.rend(); ++id) pending.emplace_back(*id, false);
+    for (const NodeId id : std::views::reverse(roots)) pending.emplace_back(id, false);
   };
   schedule(graph.ids());
   schedule(graph.outputs());

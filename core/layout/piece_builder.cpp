@@ -95,8 +95,7 @@ class PieceBuilder {
     std::vector<int> early(slots.size());
     std::vector<int> late(slots.size());
     for (const Span& span : spans) early[span.to] = std::max(early[span.to], early[span.from] + 1);
-    for (auto span = spans.rbegin(); span != spans.rend(); ++span)
-      late[span->from] = std::min(late[span->from], late[span->to] - 1);
+    for (const Span& span : std::views::reverse(spans)) late[span.from] = std::min(late[span.from], late[span.to] - 1);
     int total = 0;
     for (Span& span : spans)
       total += span.length = std::min(early[span.to] - early[span.from], late[span.to] - late[span.from]);

@@ -26,10 +26,10 @@ std::vector<int> ranks_of(const Sketch& sketch) {
     }
   }
   const int last = std::ranges::max(ranks);
-  for (auto shape = order.rbegin(); shape != order.rend(); ++shape) {
+  for (const std::uint32_t shape : std::views::reverse(order)) {
     int highest_user = last + 1;
-    for (const std::uint32_t user : users[*shape]) highest_user = std::min(highest_user, ranks[user]);
-    if (!users[*shape].empty()) ranks[*shape] = highest_user - 1;
+    for (const std::uint32_t user : users[shape]) highest_user = std::min(highest_user, ranks[user]);
+    if (!users[shape].empty()) ranks[shape] = highest_user - 1;
   }
   int top = last;
   int bottom = 0;

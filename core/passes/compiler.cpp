@@ -150,8 +150,8 @@ class Compiler {
   void stop_endless_rules(const PhaseRun& run, Ending::Kind kind, std::string_view what) {
     const std::vector<int> steps = run.loops.culprits(history_);
     std::vector<std::string_view> rules;
-    for (auto number = steps.rbegin(); number != steps.rend(); ++number) {
-      const std::string_view rule = history_.step(*number).rule;
+    for (const int number : std::views::reverse(steps)) {
+      const std::string_view rule = history_.step(number).rule;
       if (std::ranges::count(rules, rule) == 0) rules.push_back(rule);
     }
     ending_ = {kind, steps.back(), fmt::format("{}, through {}", what, fmt::join(rules, " and "))};
@@ -169,9 +169,9 @@ class Compiler {
           if (tally == all.end()) tally = all.insert(tally, {.pass = pass.name, .rule = rule.name});
           tally->applied += record.applied;
           std::vector<bool> is_counted(graph_.snapshot().id_limit());
-          for (auto answer = record.answers.rbegin(); answer != record.answers.rend(); ++answer) {
-            if (!is_counted[answer->first] && !answer->second.empty()) ++tally->declined[answer->second];
-            is_counted[answer->first] = true;
+          for (const auto& [node, reason] : std::views::reverse(record.answers)) {
+            if (!is_counted[node] && !reason.empty()) ++tally->declined[reason];
+            is_counted[node] = true;
           }
         }
       }
