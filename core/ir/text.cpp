@@ -36,7 +36,14 @@ std::string label(const NodeData& node) {
 }
 
 std::string value_name(const NodeData& node, std::uint32_t result) {
-  return result == 0 ? node.name : fmt::format("{}:{}", node.name, result);
+  if (result == 0) return node.name;
+  // A format that names every tensor lists the names of the later results, with tabs between.
+  const Attribute* listed = node.attributes.find("result_names");
+  const std::string* names = listed != nullptr ? std::get_if<std::string>(&listed->variant()) : nullptr;
+  std::string_view rest = names != nullptr ? *names : std::string_view();
+  for (std::uint32_t i = 1; i < result && !rest.empty(); ++i)
+    rest.remove_prefix(std::min(rest.find('\t'), rest.size() - 1) + 1);
+  return rest.empty() ? fmt::format("{}:{}", node.name, result) : std::string(rest.substr(0, rest.find('\t')));
 }
 
 std::string describe(const NodeData& node) { return fmt::format("{} '{}'", node.op->name, node.name); }
