@@ -14,7 +14,7 @@ int run_command_line(int argc, char** argv) {
   std::function<int()> chosen;
 
   const auto add_command = [&](const char* name, const char* help, int (*command)(const commands::Request&),
-                               const char* pipeline) {
+                               const char* pipeline = "") {
     CLI::App* subcommand = app.add_subcommand(name, help);
     flags.add_to(*subcommand);
     subcommand->get_option("MODEL")->required();
@@ -40,27 +40,27 @@ int run_command_line(int argc, char** argv) {
       ->type_name("NAME")
       ->allow_extra_args(false);
   run->add_option("-o", output, "Where the tensors go; without it they are printed in brief")->type_name("OUT.npz");
-  add_command("compile", "Run the pipeline, and write the result", commands::compile, "tflite")
+  add_command("compile", "Run the pipeline, and write the result", commands::compile)
       ->add_option("-o", output, "Where the result goes")
-      ->type_name("OUT.tflite|OUT.passlens")
+      ->type_name("OUT.tflite|OUT.circle|OUT.passlens")
       ->required();
-  add_command("steps", "List every rewrite", commands::steps, "tflite")
+  add_command("steps", "List every rewrite", commands::steps)
       ->add_flag("--json", request.json, "Print one JSON object");
-  CLI::App* check = add_command("check", "Find the first rewrite that changes the results", commands::check, "tflite");
+  CLI::App* check = add_command("check", "Find the first rewrite that changes the results", commands::check);
   check->add_flag("--json", request.json, "Print one JSON object");
   check->add_flag("--all", request.all, "Go on after the first finding");
   check->add_option("-o", output, "Also save a recording")->type_name("OUT.passlens");
-  add_command("reduce", "Write the smallest model that fails in the same way", commands::reduce, "tflite")
+  add_command("reduce", "Write the smallest model that fails in the same way", commands::reduce)
       ->add_option("-o", output, "Where the reproducer goes")
       ->type_name("FOLDER")
       ->required();
-  CLI::App* why_not = add_command("why-not", "Ask the rules why they leave a node alone, or count their answers",
-                                  commands::why_not, "tflite");
+  CLI::App* why_not =
+      add_command("why-not", "Ask the rules why they leave a node alone, or count their answers", commands::why_not);
   add_step(why_not);
   why_not->add_option("--node", request.values, "The node's name, or its label such as add_7")
       ->type_name("NAME")
       ->allow_extra_args(false);
-  add_step(add_command("show", "Print the graph as text", commands::show, "tflite"));
+  add_step(add_command("show", "Print the graph as text", commands::show));
   app.add_subcommand("knobs", "List the knobs")->callback([&] { chosen = commands::knobs; });
   app.add_subcommand("ops", "List the supported ops")->callback([&] { chosen = commands::ops; });
 

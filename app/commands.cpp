@@ -49,10 +49,13 @@ int run(const Request& request) {
 }
 
 int compile(const Request& request) {
-  const bool records = suffix_of(request.output) == ".passlens";
-  require(records || suffix_of(request.output) == ".tflite", "{}: the output's suffix must be .tflite or .passlens",
-          to_string(request.output));
-  const Compiled compiled = open_and_compile(request);
+  const std::string suffix = suffix_of(request.output);
+  const bool records = suffix == ".passlens";
+  require(records || suffix == ".tflite" || suffix == ".circle",
+          "{}: the output's suffix must be .tflite, .circle or .passlens", to_string(request.output));
+  Request settled = request;
+  if (!records && settled.pipeline.name.empty()) settled.pipeline.name = suffix.substr(1);
+  const Compiled compiled = open_and_compile(settled);
   const int result = compiled.report();
   if (records) {
     compiled.debugger.record(request.output, compiled.compilation, std::nullopt, {request.memory_budget});
@@ -96,7 +99,7 @@ int show(const Request& request) {
 }
 
 int knobs() {
-  for (const Knob& knob : knobs_of(builtin_pipeline("tflite"))) fmt::print("{:<46} {}\n", knob.name, knob.summary);
+  for (const Knob& knob : knobs_of(builtin_pipeline("circle"))) fmt::print("{:<46} {}\n", knob.name, knob.summary);
   return status::fine;
 }
 

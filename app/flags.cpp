@@ -31,7 +31,8 @@ void Flags::add_to(CLI::App& command) {
   const auto repeatable = [&](const char* name, auto& values, const char* form, const char* help) {
     return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
   };
-  command.add_option("MODEL", model_, "A frozen GraphDef, binary or text, or a .passlens recording")->type_name("FILE");
+  command.add_option("MODEL", model_, "A frozen GraphDef, a TFLite or Circle file, or a .passlens recording")
+      ->type_name("FILE");
   command.add_option("--pipeline", pipeline_, "Which passes run")->check(CLI::IsMember(pipeline_names()));
   repeatable("--knob", knobs_, "NAME=on|off", "Turn a pass or a lowering on or off");
   repeatable("--skip", skipped_, "STEP", "Ban that step's rule on that step's node")->check(CLI::PositiveNumber);

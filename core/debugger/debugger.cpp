@@ -48,6 +48,7 @@ Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
     options_.knobs = recording->knobs;
     legal_when_ = recording->legal_when;
   }
+  if (options_.name.empty()) options_.name = model_->default_pipeline();
   for (const Path& path : options_.rule_files) rule_files_.emplace_back(path);
   const Pipeline whole = whole_pipeline();
   knobs_ = knobs_of(whole);
@@ -106,6 +107,7 @@ void Debugger::record(const Path& path, const Compilation& compilation, std::opt
                       .compilation = compilation,
                       .legal_when = legal_when_,
                       .report = std::move(report)};
+  recording.envelope = model_->envelope;
   recording.inputs = model_->can_make_inputs() ? model_->inputs() : model_->given_inputs;
   std::set<std::string_view> files;
   for (int number = 1; number <= recording.history->size(); ++number)
@@ -121,7 +123,10 @@ void Debugger::export_model(const Path& path) const {
   const Cursor last(history(), history()->size());
   const Snapshot& graph = last.graph();
   concerning(to_string(model_->options.file), [&] {
-    const std::vector<NodeId> needed = graph.post_order(graph.outputs());
+    if (model_->envelope && !model_->envelope->unkept.empty())
+      fail("an export cannot keep {}", model_->envelope->unkept);
+    std::vector<NodeId> needed = graph.post_order(graph.outputs());
+    std::erase_if(needed, [&](NodeId id) { return tflite::came_from_file(graph[id]); });
     // A node that cannot be evaluated is the cause, and whatever it kept from being converted only the effect.
     for (const NodeId id : needed) {
       if (!graph[id].problem.empty()) fail("{}: {}", describe(graph[id]), graph[id].problem);
@@ -137,7 +142,8 @@ void Debugger::export_model(const Path& path) const {
            explain_unconverted(builtin_pipeline("tflite"), graph, id));
     }
   });
-  tflite::write(path, graph);
+  tflite::write(path, graph, suffix_of(path) == ".circle" ? tflite::Format::circle : tflite::Format::tflite,
+                model_->envelope);
 }
 
 std::vector<NodeVersion> Debugger::problems() const {

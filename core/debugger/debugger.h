@@ -34,7 +34,7 @@ class Debugger {
   /// The text of a file that a Source names, if it is at hand.
   std::optional<std::string> source_text(std::string_view file) const;
 
-  /// Writes the graph after the last step as a `.tflite` file.
+  /// Writes the graph after the last step as Circle if the suffix is `.circle`, and otherwise as TFLite.
   void export_model(const Path& path) const;
   /// Checks every step first, unless there is a report already.
   void record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report,

@@ -2,6 +2,7 @@
 
 #include "core/formats/graphdef/graphdef.h"
 #include "core/formats/numpy/numpy.h"
+#include "core/formats/tflite/tflite.h"
 
 namespace passlens {
 namespace {
@@ -13,6 +14,16 @@ void fix_input_shape(Snapshot& graph, std::string_view name, const Ints& dims) {
     fail("the input '{}' is {}, which cannot have the shape {}", input.name, input.results[0], shape_text(dims));
   input.results[0] = *fixed;
   graph.put(input.id, std::make_shared<const NodeData>(input));
+}
+
+/// What is left once the formats with an identifier are ruled out. The suffix only chooses the complaint.
+Snapshot read_graphdef(const Path& file, const graphdef::ReadOptions& options) {
+  try {
+    return graphdef::read(file, options);
+  } catch (const Error&) {
+    if (suffix_of(file) != ".tflite" && suffix_of(file) != ".circle") throw;
+    return tflite::read(file).graph;
+  }
 }
 
 }  // namespace
@@ -34,14 +45,23 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
     require(options.outputs.empty() && options.input_shapes.empty(), "{}: a recording's outputs and shapes are fixed",
             to_string(options.file));
     recording = read_recording(options.file);
+    graph = recording->history->initial();
+    envelope = recording->envelope;
+  } else if (tflite::format_of(options.file)) {
+    tflite::Contents contents = tflite::read(options.file, options.outputs);
+    graph = std::move(contents.graph);
+    envelope = std::move(contents.envelope);
+  } else {
+    graph = read_graphdef(options.file, read_options);
   }
-  graph = recording ? recording->history->initial() : graphdef::read(options.file, read_options);
 
   concerning(to_string(options.file), [&] {
     for (const auto& [name, dims] : options.input_shapes) fix_input_shape(graph, name, dims);
     given_inputs = match_inputs(graph, tensors, notes);
   });
 }
+
+std::string Model::default_pipeline() const { return name_of(envelope ? envelope->format : tflite::Format::tflite); }
 
 bool Model::can_make_inputs() const {
   return std::ranges::all_of(

@@ -13,10 +13,13 @@ struct Model {
   NamedTensors inputs() const;
   /// False if an input has neither a tensor nor even a rank.
   bool can_make_inputs() const;
+  /// That of the file's own format, or `tflite` for a GraphDef.
+  std::string default_pipeline() const;
 
   ModelOptions options;
   Snapshot graph;
-  std::optional<Recording> recording;  ///< If that is what the file is.
+  std::optional<Recording> recording;        ///< If that is what the file is.
+  std::optional<tflite::Envelope> envelope;  ///< If the model came as TFLite or Circle.
   NamedTensors given_inputs;
   std::vector<std::string> notes;  ///< What the user should be told about the inputs.
 };

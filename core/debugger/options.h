@@ -24,7 +24,7 @@ struct ModelOptions {
 
 /// What to run on it.
 struct PipelineOptions {
-  std::string name = "tflite";
+  std::string name = {};  ///< Empty for the model's default.
   Knobs knobs = {};
   std::multiset<int> skipped_steps = {};
   std::vector<Path> rule_files = {};  ///< Lua scripts and plug-ins.

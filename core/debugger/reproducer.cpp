@@ -3,6 +3,7 @@
 #include "core/eval/interpreter.h"
 #include "core/formats/graphdef/graphdef.h"
 #include "core/formats/numpy/numpy.h"
+#include "core/formats/tflite/tflite.h"
 #include "core/triage/reduce.h"
 
 namespace passlens {
@@ -50,7 +51,10 @@ std::string copy_rule_files(const Debugger& debugger, const Path& folder) {
 
 Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& finding, const Path& folder,
                             const std::stop_token& stop) {
-  for (const char* name : {"model.pb", "inputs.npz", "expected.npz"}) debugger.refuse_to_overwrite(folder / name);
+  const std::optional<tflite::Envelope>& envelope = debugger.model()->envelope;
+  const std::string model_name = "model." + (envelope ? name_of(envelope->format) : "pb");
+  for (const char* name : {model_name.c_str(), "inputs.npz", "expected.npz"})
+    debugger.refuse_to_overwrite(folder / name);
   const Step& guilty = debugger.history()->step(finding.step);
   const auto reproduce = [&](const triage::Specimen& specimen) -> std::optional<triage::Finding> {
     const auto [history, ending] = debugger.compile_other(specimen.graph, stop);
@@ -72,17 +76,22 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
   std::error_code error;
   create_directories(folder, error);
   require(!error, "{}: the folder cannot be made: {}", to_string(folder), error.message());
-  graphdef::write(folder / "model.pb", smallest.graph);
+  if (envelope) {
+    tflite::write(folder / model_name, smallest.graph, envelope->format);
+  } else {
+    graphdef::write(folder / model_name, smallest.graph);
+  }
   numpy::write_npz(folder / "inputs.npz", NamedList(smallest.inputs.begin(), smallest.inputs.end()));
   numpy::write_npz(folder / "expected.npz", expected);
-  std::string command = "passlens-cli check model.pb --inputs inputs.npz --pipeline " + debugger.options().name;
+  std::string command =
+      fmt::format("passlens-cli check {} --inputs inputs.npz --pipeline {}", model_name, debugger.options().name);
   for (const auto& [name, is_on] : debugger.options().knobs)
     command += fmt::format(" --knob {}={}", quoted(name), is_on ? "on" : "off");
   command += copy_rule_files(debugger, folder);
   concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
 
   // What counts is the files, so they are read back and tried.
-  const Model written({.file = folder / "model.pb", .inputs_file = folder / "inputs.npz"});
+  const Model written({.file = folder / model_name, .inputs_file = folder / "inputs.npz"});
   const triage::Specimen reread{written.graph, written.inputs()};
   const std::optional<triage::Finding> again = reproduce(reread);
   if (!again) fail("{}: the reduced model fails in memory, but not once it is read back", to_string(folder));

@@ -52,8 +52,9 @@ std::vector<Tensor> Values::compute(std::span<const ValueId> values, std::stop_t
 }
 
 ValueId Values::find(std::string_view name) const {
-  name = without_result_zero(name);
   const History& history = cursor_.history();
+  // In TFLite, ":0" may be part of the name.
+  if (!value_named(history.initial(), name)) name = without_result_zero(name);
   // A name from the file is followed through its replacements, so that it keeps meaning the same numbers.
   if (ValueId value = value_named(history.initial(), name)) {
     for (int number = 1; number <= cursor_.position(); ++number) {

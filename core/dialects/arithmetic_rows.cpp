@@ -1,7 +1,9 @@
 #include <cctype>
+#include <numeric>
 
 #include "core/dialects/common_rows.h"
 #include "core/kernels/matmul.h"
+#include "core/kernels/shaping.h"
 
 namespace passlens::rows {
 namespace {
@@ -181,6 +183,29 @@ Op select(std::string_view name) {
                       {},
                       "x where the condition holds, and y elsewhere.",
                       [](const Call& c) { return k::select(c[0], c[1], c[2]); }});
+}
+
+Op select_rows(std::string_view name) {
+  const auto meaning = [](const Call& c) {
+    if (c[0].rank() != 1 || c[1].rank() <= 1) return k::select(c[0], c[1], c[2]);
+    Ints column(c[1].rank(), 1);
+    column[0] = c[0].dim(0);
+    return k::select(k::with_dims(c[0], column), c[1], c[2]);
+  };
+  return {name,
+          Category::arithmetic,
+          "condition x y",
+          {},
+          "x where the condition holds, by element or by row.",
+          meaning,
+          {},
+          1};
+}
+
+Op add_n(std::string_view name) {
+  return {name, Category::arithmetic, "terms...", {}, "The sum of all its operands.", [](const Call& c) {
+            return std::accumulate(c.operands.begin() + 1, c.operands.end(), c[0]);
+          }};
 }
 
 Op local_response_norm(std::string_view name, std::string_view radius) {

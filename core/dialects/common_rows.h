@@ -25,6 +25,8 @@ Op logical_and(std::string_view name);
 Op logical_or(std::string_view name);
 Op logical_not(std::string_view name);
 Op select(std::string_view name);
+Op select_rows(std::string_view name);
+Op add_n(std::string_view name);
 Op local_response_norm(std::string_view name, std::string_view radius);
 Op fake_quant(std::string_view name);
 Op fake_quant_by_attributes(std::string_view name);

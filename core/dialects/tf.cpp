@@ -108,13 +108,6 @@ Op fused_batch_norm(std::string_view name, std::size_t results) {
 }
 
 /// TensorFlow 1's Select lines a vector of conditions up with the first axis, not with the last.
-Term select_rows(const Call& c) {
-  if (c[0].rank() != 1 || c[1].rank() <= 1) return k::select(c[0], c[1], c[2]);
-  Ints column(c[1].rank(), 1);
-  column[0] = c[0].dim(0);
-  return k::select(k::with_dims(c[0], column), c[1], c[2]);
-}
-
 Op filled_like(std::string_view name, std::string_view summary, double value) {
   return {name, shape,   "input",
           {},   summary, [value](const Call& c) { return k::broadcast_to(k::scalar(value, c[0]), c[0].dims()); }};
@@ -278,20 +271,8 @@ std::vector<Op> elementwise() {
       rows::logical_or("tf.LogicalOr"),
       rows::logical_not("tf.LogicalNot"),
       rows::select("tf.SelectV2"),
-      {"tf.Select",
-       arithmetic,
-       "condition x y",
-       {},
-       "x where the condition holds, by element or by row.",
-       select_rows,
-       {},
-       1},
-      {"tf.AddN",
-       arithmetic,
-       "terms...",
-       {},
-       "The sum of all its operands.",
-       [](const Call& c) { return std::accumulate(c.operands.begin() + 1, c.operands.end(), c[0]); }},
+      rows::select_rows("tf.Select"),
+      rows::add_n("tf.AddN"),
       {"tf.DivNoNan",
        arithmetic,
        "x y",

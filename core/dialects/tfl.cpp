@@ -44,6 +44,16 @@ Term multiply_by_weights(const Call& c) {
   return rows::add_bias(k::fully_connected(x, c[1]), c[2]);
 }
 
+Term normalize_instances(const Call& c) {
+  require(c[0].rank() == 4, "it is implemented only for rank 4, not for {}", c[0].type());
+  require(c[1].rank() == 1 && c[2].rank() == 1, "gamma and beta must be vectors");
+  const auto over_pixels = [](const Term& x) { return k::reduce(Reduction::mean, x, Ints{1, 2}, true); };
+  const Term centre = over_pixels(c[0]);
+  const Term variance = over_pixels(k::binary(Binary::squared_difference, c[0], centre));
+  const Term gain = c[1] * k::unary(Unary::rsqrt, variance + k::scalar(c("epsilon").real(), c[0]));
+  return (c[0] * gain) + (c[2] - (centre * gain));
+}
+
 std::vector<Op> layers() {
   const Specs dilations{{"dilation_h_factor", 1}, {"dilation_w_factor", 1}};
   return {
@@ -86,9 +96,15 @@ std::vector<Op> layers() {
        {{"beta", 1.0}},
        "exp(beta × x), scaled to sum to 1 along the last axis.",
        [](const Call& c) { return k::softmax(c("beta") == 1.0 ? c[0] : c[0] * k::scalar(c("beta").real(), c[0])); }},
+      activated({instance_norm.name,
+                 Category::normalization,
+                 "input gamma beta",
+                 {{"epsilon", 0.0}},
+                 "Circle only: normalises each channel of each image, then scales and shifts it.",
+                 normalize_instances}),
       rows::log_softmax("tfl.LOG_SOFTMAX"),
       rows::reduction("tfl.SUM", Reduction::sum),
-      rows::reduction("tfl.MEAN", Reduction::mean),
+      rows::reduction(mean.name, Reduction::mean),
       rows::reduction("tfl.REDUCE_PROD", Reduction::product),
       rows::reduction("tfl.REDUCE_MAX", Reduction::max),
       rows::reduction("tfl.REDUCE_MIN", Reduction::min),
@@ -148,6 +164,8 @@ std::vector<Op> elementwise() {
       rows::logical_or("tfl.LOGICAL_OR"),
       rows::logical_not("tfl.LOGICAL_NOT"),
       rows::select("tfl.SELECT_V2"),
+      rows::select_rows("tfl.SELECT"),
+      rows::add_n("tfl.ADD_N"),
       {cast.name,
        Category::arithmetic,
        "x",
@@ -207,6 +225,10 @@ auto window_fields(k::Window& window) {
 std::vector<Op> table() {
   std::vector<Op> ops;
   for (const auto group : {layers, elementwise, movement}) std::ranges::move(group(), std::back_inserter(ops));
+  // A reshape's operand says what `new_shape` does, and the last three bear only on quantised arithmetic.
+  static const std::vector<std::string_view> annotations{
+      op_version, result_names, "new_shape", "pot_scale_int16", "asymmetric_quantize_inputs", "quantized_bias_type"};
+  for (Op& op : ops) op.annotations = &annotations;
   return ops;
 }
 

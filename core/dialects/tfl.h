@@ -41,8 +41,13 @@ inline constexpr OpName padv2{"tfl.PADV2"};
 inline constexpr OpName reverse_v2{"tfl.REVERSE_V2"};
 inline constexpr OpName strided_slice{"tfl.STRIDED_SLICE"};
 inline constexpr OpName reshape{"tfl.RESHAPE"};
+inline constexpr OpName mean{"tfl.MEAN"};
+inline constexpr OpName instance_norm{"tfl.INSTANCE_NORM"};
 
 inline constexpr std::string_view activation = "fused_activation_function";
+/// What a file said about an operator. Neither changes a result.
+inline constexpr std::string_view op_version = "op_version";
+inline constexpr std::string_view result_names = "result_names";
 
 /// The window of a convolution or a pool. A convolution's size is left to its filter.
 kernels::Window window_of(const Attributes& attributes);

@@ -57,13 +57,20 @@ Pipeline to_tflite() {
   return pipeline;
 }
 
+Pipeline to_circle() {
+  Pipeline pipeline = to_tflite();
+  pipeline.back().passes.push_back(fuse_instance_norm());
+  return pipeline;
+}
+
 }  // namespace
 
-std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite"}; }
+std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite", "circle"}; }
 
 Pipeline builtin_pipeline(std::string_view name) {
   if (name == "canon") return to_canon();
   if (name == "tflite") return to_tflite();
+  if (name == "circle") return to_circle();
   require(name == "none", "there is no pipeline called '{}'; the choices are {}", name,
           fmt::join(pipeline_names(), ", "));
   return {};

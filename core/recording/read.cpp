@@ -46,6 +46,24 @@ Texts texts(const flatbuffers::Vector<flatbuffers::Offset<r::Text>>& items) {
   return result;
 }
 
+tflite::Envelope envelope(const r::Envelope& item) {
+  const auto pairs = [](const flatbuffers::Vector<flatbuffers::Offset<r::Text>>* items) {
+    tflite::TextPairs result;
+    for (const r::Text* pair : *items) result.emplace_back(pair->key()->str(), pair->text()->str());
+    return result;
+  };
+  tflite::Envelope result{.format = item.is_circle() ? tflite::Format::circle : tflite::Format::tflite,
+                          .description = item.description()->str(),
+                          .graph_name = item.graph_name()->str(),
+                          .metadata = pairs(item.metadata()),
+                          .unkept = item.unkept()->str()};
+  for (const r::Signature* signature : *item.signatures())
+    result.signatures.push_back({signature->key()->str(), pairs(signature->inputs()), pairs(signature->outputs())});
+  for (const r::Range* range : *item.ranges())
+    result.ranges[range->tensor()->str()] = {copy(range->min()), copy(range->max())};
+  return result;
+}
+
 class Reader {
  public:
   explicit Reader(std::string contents) : file_(std::make_shared<const std::string>(std::move(contents))) {}
@@ -76,6 +94,7 @@ class Reader {
     }
     for (const r::Input* input : *root.inputs()) recording.inputs[input->name()->str()] = tensor(input->tensor());
     if (root.report() != nullptr) recording.report = report(*root.report());
+    if (root.envelope() != nullptr) recording.envelope = envelope(*root.envelope());
     return recording;
   }
 

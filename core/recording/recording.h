@@ -2,6 +2,7 @@
 
 #include "core/eval/inputs.h"
 #include "core/formats/files.h"
+#include "core/formats/tflite/envelope.h"
 #include "core/passes/compiler.h"
 #include "core/passes/knobs.h"
 #include "core/triage/report.h"
@@ -22,6 +23,7 @@ struct Recording {
   Texts legal_when;  ///< By "pass/rule".
   NamedTensors inputs;
   std::optional<triage::Report> report;
+  std::optional<tflite::Envelope> envelope = {};  ///< If the model came as TFLite or Circle.
 };
 
 /// By its contents, whatever its name.

@@ -31,7 +31,7 @@ class Writer {
             list(recording.sources, each_text), list(recording.legal_when, each_text),
             list(recording.inputs,
                  [&](const auto& input) { return r::CreateInput(out_, text(input.first), tensor(input.second)); }),
-            recording.report ? report(*recording.report) : 0));
+            recording.report ? report(*recording.report) : 0, recording.envelope ? envelope(*recording.envelope) : 0));
     return std::as_bytes(std::span(out_.GetBufferPointer(), out_.GetSize()));
   }
 
@@ -41,6 +41,20 @@ class Writer {
     std::vector<decltype(write(*items.begin()))> offsets;
     for (const auto& item : items) offsets.push_back(write(item));
     return out_.CreateVector(offsets);
+  }
+
+  Offset<r::Envelope> envelope(const tflite::Envelope& item) {
+    const auto pair = [&](const auto& entry) { return r::CreateText(out_, text(entry.first), text(entry.second)); };
+    const auto signature = [&](const tflite::Signature& entry) {
+      return r::CreateSignature(out_, text(entry.key), list(entry.inputs, pair), list(entry.outputs, pair));
+    };
+    const auto range = [&](const auto& entry) {
+      return r::CreateRange(out_, text(entry.first), out_.CreateVector(entry.second.min),
+                            out_.CreateVector(entry.second.max));
+    };
+    return r::CreateEnvelope(out_, item.format == tflite::Format::circle, text(item.description), text(item.graph_name),
+                             list(item.signatures, signature), list(item.metadata, pair), list(item.ranges, range),
+                             text(item.unkept));
   }
 
   Offset<flatbuffers::String> text(std::string_view content) {

@@ -62,7 +62,8 @@ void follow_products(const Ints& parts, const Ints& merged, Sizes& sizes) {
 Sizes with_products(const Snapshot& graph, Sizes sizes) {
   for (const NodeId id : graph.ids()) {
     const NodeData& node = graph[id];
-    if (node.op->short_name() != "Reshape" || !graph.type(node.operands[0]).shape || !node.results[0].shape) continue;
+    const bool is_reshape = node.op->short_name() == "Reshape" || node.op->short_name() == "RESHAPE";
+    if (!is_reshape || !node.problem.empty() || !graph.type(node.operands[0]).shape || !node.results[0].shape) continue;
     follow_products(graph.type(node.operands[0]).dims(), node.results[0].dims(), sizes);
     follow_products(node.results[0].dims(), graph.type(node.operands[0]).dims(), sizes);
   }
@@ -204,7 +205,7 @@ Specimen shrink(const Specimen& whole, Int from, Int to) {
       const auto is_a_shape = [&](Use use) {
         const NodeData& user = whole.graph[use.user];
         const std::string role = user.op->operands.name(use.slot, user.operands.size());
-        return role == "shape" || role == "size" || role == "input_sizes";
+        return role == "shape" || role == "size" || role == "input_sizes" || role == "output_shape";
       };
       Tensor tensor = node.tensor();
       if (is_float(tensor.dtype())) {

@@ -14,7 +14,7 @@ namespace {
 const std::map<std::string, Rule, std::less<>>& builtin_rules() {
   static const auto rules = [] {
     std::map<std::string, Rule, std::less<>> by_name;
-    for (const Phase& phase : builtin_pipeline("tflite")) {
+    for (const Phase& phase : builtin_pipeline("circle")) {
       for (const Pass& pass : phase.passes) {
         for (const Rule& rule : pass.rules) by_name.emplace(rule.name, rule);
       }

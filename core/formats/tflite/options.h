@@ -7,17 +7,54 @@
 // Reflection over the schema, which spares every op its own code for options.
 namespace passlens::tflite {
 
+/// The dialect of custom ops, whose short names are their codes.
+inline constexpr std::string_view custom_dialect = "custom";
+/// The opaque op of a tensor that is neither computed, nor an input, nor a plain constant: a variable, for instance.
+inline constexpr std::string_view loose_tensor = "tfl.tensor";
+
+/// Attributes for what an operator has outside its table of options.
+inline constexpr std::string_view custom_options = "custom_options";
+inline constexpr std::string_view mutated_inputs = "mutating_variable_inputs";
+inline constexpr std::string_view intermediate_count = "intermediate_count";  ///< They are the node's last results.
+
 BuiltinOperator builtin_code(const Op& op);
+/// Empty for a code that the schema lacks.
+std::string_view builtin_name(Int code);
+
 TensorType tensor_type(DType dtype);
+/// Unknown for a type that passlens lacks.
+DType dtype_of_tensor(TensorType type);
+std::string type_name(TensorType type);
+
+/// Whether the table has a field numbered `first` or higher.
+bool has_field_from(const void* table, std::size_t first);
+
+/// Every option that the op's row has, and the others unless they have their defaults. An opaque op gets them all.
+/// Throws if the file has options that the schema does not describe.
+Attributes read_options(const Operator& source, const Op& op);
 
 struct OptionsTable {
-  BuiltinOptions type = BuiltinOptions::NONE;
-  flatbuffers::Offset<void> table;
+  bool is_in_second_union = false;
+  std::uint8_t tag = 0;
+  flatbuffers::Offset<void> table = {};
 };
 
 OptionsTable write_options(flatbuffers::FlatBufferBuilder& builder, const Op& op, const Attributes& attributes);
 
 flatbuffers::Offset<flatbuffers::Vector<std::int32_t>> write_ints(flatbuffers::FlatBufferBuilder& builder,
                                                                   const Ints& values);
+
+/// A vector that is absent counts as empty.
+template <class To = Int, class From>
+std::vector<To> copy_of(const flatbuffers::Vector<From>* items) {
+  std::vector<To> copy(items != nullptr ? items->size() : 0);
+  // The verifier does not see to it that elements of eight bytes are aligned.
+  for (std::size_t i = 0; i < copy.size(); ++i) {
+    From item{};
+    std::memcpy(&item, items->Data() + (i * sizeof(From)), sizeof(From));
+    copy[i] = static_cast<To>(flatbuffers::EndianScalar(item));
+  }
+  return copy;
+}
 
 }  // namespace passlens::tflite

@@ -25,9 +25,25 @@ std::size_t estimate_size(const Snapshot& graph) {
   return size;
 }
 
+/// For a graph that came in another format.
+Envelope plain_envelope(const Snapshot& graph) {
+  Signature signature{"serving_default"};
+  for (const NodeId id : graph.inputs()) signature.inputs.emplace_back(graph[id].name, graph[id].name);
+  for (const NodeId id : graph.outputs()) signature.outputs.emplace_back(graph[id].name, graph[id].name);
+  return {.description = "passlens", .graph_name = "main", .signatures = {signature}};
+}
+
+/// A file's own version stands, unless a rule may have given the node an option that came later.
+int version_of(const Snapshot& graph, const NodeData& node) {
+  const Attribute* given = node.attributes.find(tfl::op_version);
+  const int kept = given != nullptr ? static_cast<int>(given->integer()) : 1;
+  return came_from_file(node) ? kept : std::max(kept, operator_version(graph, node));
+}
+
 class Writer {
  public:
-  explicit Writer(const Snapshot& graph) : graph_(graph), builder_(estimate_size(graph)) {}
+  Writer(const Snapshot& graph, Format format, Envelope envelope)
+      : graph_(graph), format_(format), envelope_(std::move(envelope)), builder_(estimate_size(graph)) {}
 
   std::span<const std::byte> run() {
     buffers_.push_back(CreateBuffer(builder_));
@@ -36,6 +52,9 @@ class Writer {
     reserve_names(inputs, outputs);
     std::vector<NodeId> roots = inputs;
     roots.insert(roots.end(), outputs.begin(), outputs.end());
+    // An op without results is there for its effect.
+    std::ranges::copy_if(graph_.ids(), std::back_inserter(roots),
+                         [&](NodeId id) { return graph_[id].results.empty() && came_from_file(graph_[id]); });
     std::unordered_map<NodeId, Int> ports;
     for (const NodeId id : graph_.post_order(roots)) {
       const NodeData& node = graph_[id];
@@ -73,12 +92,12 @@ class Writer {
     return name;
   }
 
-  std::uint32_t add_buffer(const passlens::Tensor& contents) {
+  std::uint32_t add_buffer(std::span<const std::byte> bytes) {
     constexpr std::size_t alignment = 16;
     constexpr std::size_t worth_hashing = 4096;
-    const std::span<const std::byte> bytes = contents.bytes();
-    const Hash key =
-        bytes.size() <= worth_hashing ? hash_bytes(bytes) : hash_of(reinterpret_cast<std::uintptr_t>(bytes.data()));
+    const Hash key = bytes.size() <= worth_hashing
+                         ? hash_bytes(bytes)
+                         : hash_of(reinterpret_cast<std::uintptr_t>(bytes.data()), bytes.size());
     const auto [entry, is_new] = buffer_of_.try_emplace(key, buffers_.size());
     if (is_new) {
       builder_.ForceVectorAlignment(bytes.size(), 1, alignment);
@@ -88,53 +107,89 @@ class Writer {
     return entry->second;
   }
 
-  Int add_tensor(const std::string& name, const Type& type, std::uint32_t buffer = 0) {
+  Offset<tflite::Quantization> add_quantization(const std::string& name, const Type& type) {
+    const auto list = [&](const auto& items) { return items.empty() ? 0 : builder_.CreateVector(items); };
+    const auto found = envelope_.ranges.find(name);
+    if (!type.quantization && found == envelope_.ranges.end()) return {};
+    const Range range = found != envelope_.ranges.end() ? found->second : Range();
+    const passlens::Quantization steps = type.quantization ? *type.quantization : passlens::Quantization();
+    const auto min = list(range.min);
+    const auto max = list(range.max);
+    const auto scales = list(steps.scales);
+    const auto zero_points = list(steps.zero_points);
+    return CreateQuantization(builder_, min, max, scales, zero_points, 0, static_cast<std::int32_t>(steps.axis));
+  }
+
+  Int add_tensor(const std::string& name, const Type& type, std::uint32_t buffer = 0, bool is_variable = false) {
     const Ints signature = type.shape.value_or(Ints());
     Ints dims = signature;
     std::ranges::replace(dims, unknown_dim, 1);
-    Offset<tflite::Quantization> quantization;
-    if (const passlens::Quantization* q = type.quantization.get()) {
-      const auto scales = builder_.CreateVector(q->scales);
-      const auto zero_points = builder_.CreateVector(q->zero_points);
-      quantization = CreateQuantization(builder_, 0, 0, scales, zero_points, 0, static_cast<std::int32_t>(q->axis));
-    }
+    const auto quantization = add_quantization(name, type);
     const auto shape = write_ints(builder_, dims);
     const auto open_shape = dims == signature ? 0 : write_ints(builder_, signature);
     const auto text = builder_.CreateString(name);
-    tensors_.push_back(CreateTensor(builder_, shape, tensor_type(type.dtype), buffer, text, quantization, false,
-                                    open_shape, type.shape.has_value()));
-    return std::ssize(tensors_) - 1;
+    tensors_.push_back(CreateTensor(builder_, shape, tensor_type(type.dtype), buffer, text, quantization, is_variable,
+                                    0, open_shape, type.shape.has_value()));
+    return tensor_named_[name] = std::ssize(tensors_) - 1;
   }
 
-  void add_operator(const Op& op, const Attributes& attributes, int version, const Ints& inputs, const Ints& outputs) {
+  std::uint32_t add_code(const Op& op, int version) {
     const auto [code, is_new] = code_of_.try_emplace({op.name, version}, codes_.size());
     if (is_new) {
       const BuiltinOperator builtin = builtin_code(op);
+      require(static_cast<int>(builtin) >= 0 || format_ == Format::circle, "only Circle has this op");
       const auto short_code = static_cast<std::int8_t>(std::min(static_cast<int>(builtin), 127));
-      codes_.push_back(CreateOperatorCode(builder_, short_code, 0, version, builtin));
+      const auto custom = builtin == BuiltinOperator::CUSTOM ? builder_.CreateString(std::string(op.short_name())) : 0;
+      codes_.push_back(CreateOperatorCode(builder_, short_code, custom, version, builtin));
     }
+    return code->second;
+  }
+
+  void add_operator(const Op& op, const Attributes& attributes, int version, const Ints& inputs, const Ints& results) {
+    const std::uint32_t code = add_code(op, version);
     const OptionsTable options = write_options(builder_, op, attributes);
+    const Attribute* count = attributes.find(intermediate_count);
+    const auto last_output =
+        results.end() - (count != nullptr ? std::clamp<Int>(count->integer(), 0, std::ssize(results)) : 0);
     const auto reads = write_ints(builder_, inputs);
-    const auto writes = write_ints(builder_, outputs);
-    operators_.push_back(CreateOperator(builder_, code->second, reads, writes, options.type, options.table));
+    const auto writes = write_ints(builder_, Ints(results.begin(), last_output));
+    const auto intermediates = count != nullptr ? write_ints(builder_, Ints(last_output, results.end())) : 0;
+    Offset<flatbuffers::Vector<std::uint8_t>> custom;
+    if (const Attribute* given = attributes.find(custom_options)) {
+      const std::span<const std::uint8_t> bytes = given->tensor().values<std::uint8_t>();
+      builder_.ForceVectorAlignment(bytes.size(), 1, sizeof(std::uint64_t));
+      custom = builder_.CreateVector(bytes.data(), bytes.size());
+    }
+    Offset<flatbuffers::Vector<std::uint8_t>> mutated;
+    if (const Attribute* given = attributes.find(mutated_inputs))
+      mutated = builder_.CreateVector(std::vector<bool>(given->ints().begin(), given->ints().end()));
+    const OptionsTable first = options.is_in_second_union ? OptionsTable() : options;
+    const OptionsTable second = options.is_in_second_union ? options : OptionsTable();
+    operators_.push_back(CreateOperator(builder_, code, reads, writes, static_cast<BuiltinOptions>(first.tag),
+                                        first.table, custom, 0, mutated, intermediates, 0, 0,
+                                        static_cast<BuiltinOptions2>(second.tag), second.table));
   }
 
   void add_node(const NodeData& node) {
-    const bool computes = !node.is(Category::constant) && !node.is(Category::input);
-    require(node.problem.empty(), "{}", node.problem);
-    require(!computes || node.op->dialect() == "tfl", "it is not a TFLite op");
+    const bool is_loose = node.op->name == loose_tensor;
+    const bool computes = !node.is(Category::constant) && !node.is(Category::input) && !is_loose;
+    require(came_from_file(node) || node.problem.empty(), "{}", node.problem);
+    require(came_from_file(node) || !computes || node.op->dialect() == "tfl", "it is not a TFLite op");
+    const bool has_contents = !computes && node.attributes.find("value") != nullptr;
+    const bool is_variable = is_loose && node.attributes.get("is_variable").flag();
     Ints outputs;
     for (std::uint32_t i = 0; i < node.results.size(); ++i) {
       const auto fixed = fixed_names_.find({node.id, i});
       const std::string name = fixed != fixed_names_.end() ? fixed->second : unique_name(value_name(node, i));
-      outputs.push_back(add_tensor(name, node.results[i], node.is(Category::constant) ? add_buffer(node.tensor()) : 0));
+      outputs.push_back(
+          add_tensor(name, node.results[i], has_contents ? add_buffer(node.tensor().bytes()) : 0, is_variable));
       tensor_of_[{node.id, i}] = outputs.back();
     }
     if (!computes) return;
-    require_runnable(graph_, node);
+    if (!came_from_file(node)) require_runnable(graph_, node);
     Ints inputs;
     for (const ValueId operand : node.operands) inputs.push_back(operand ? tensor_of_.at(operand) : -1);
-    add_operator(*node.op, node.attributes, operator_version(graph_, node), inputs, outputs);
+    add_operator(*node.op, node.attributes, version_of(graph_, node), inputs, outputs);
   }
 
   /// A tensor has one name. An output that reads an input, or another output's value, therefore needs a copy.
@@ -146,7 +201,7 @@ class Writer {
     Int shape = 0;
     if (type.is_static()) {
       const passlens::Tensor dims = passlens::Tensor::indices(type.dims());
-      shape = add_tensor(unique_name(output.name + "/shape"), dims.type(), add_buffer(dims));
+      shape = add_tensor(unique_name(output.name + "/shape"), dims.type(), add_buffer(dims.bytes()));
     } else {
       shape =
           add_tensor(unique_name(output.name + "/shape"), {DType::i32, Ints{type.shape ? type.rank() : unknown_dim}});
@@ -157,33 +212,50 @@ class Writer {
     return copy;
   }
 
+  Offset<SignatureDef> add_signature(const Signature& signature) {
+    const auto write_ports = [&](const TextPairs& ports) {
+      std::vector<Offset<TensorMap>> maps;
+      for (const auto& [alias, tensor] : ports) {
+        require(tensor_named_.contains(tensor), "the signature '{}' names '{}', which is gone", signature.key, tensor);
+        maps.push_back(CreateTensorMap(builder_, builder_.CreateString(alias), tensor_named_.at(tensor)));
+      }
+      return builder_.CreateVector(maps);
+    };
+    const auto inputs = write_ports(signature.inputs);
+    const auto outputs = write_ports(signature.outputs);
+    return CreateSignatureDef(builder_, inputs, outputs, builder_.CreateString(signature.key));
+  }
+
   void finish(const std::vector<NodeId>& inputs, const std::vector<NodeId>& outputs,
               const std::unordered_map<NodeId, Int>& ports) {
     constexpr std::uint32_t schema_version = 3;
     const auto write_ports = [&](const std::vector<NodeId>& ids) {
       Ints indices;
-      std::vector<Offset<TensorMap>> names;
-      for (const NodeId id : ids) {
-        indices.push_back(ports.at(id));
-        names.push_back(CreateTensorMap(builder_, builder_.CreateString(graph_[id].name), indices.back()));
-      }
-      const auto list = write_ints(builder_, indices);
-      return std::pair(list, builder_.CreateVector(names));
+      for (const NodeId id : ids) indices.push_back(ports.at(id));
+      return write_ints(builder_, indices);
     };
     // One statement each, because the order of a call's arguments is the compiler's, and would show in the file.
-    const auto [input_list, input_names] = write_ports(inputs);
-    const auto [output_list, output_names] = write_ports(outputs);
+    const auto input_list = write_ports(inputs);
+    const auto output_list = write_ports(outputs);
     const auto tensors = builder_.CreateVector(tensors_);
     const auto operators = builder_.CreateVector(operators_);
-    const std::vector subgraphs{
-        CreateSubGraph(builder_, tensors, input_list, output_list, operators, builder_.CreateString("main"))};
-    const std::vector signatures{
-        CreateSignatureDef(builder_, input_names, output_names, builder_.CreateString("serving_default"))};
-    FinishModelBuffer(
-        builder_, CreateModelDirect(builder_, schema_version, &codes_, &subgraphs, "passlens", &buffers_, &signatures));
+    const std::vector subgraphs{CreateSubGraph(builder_, tensors, input_list, output_list, operators,
+                                               builder_.CreateString(envelope_.graph_name))};
+    std::vector<Offset<SignatureDef>> signatures;
+    for (const Signature& signature : envelope_.signatures) signatures.push_back(add_signature(signature));
+    std::vector<Offset<Metadata>> metadata;
+    for (const auto& [name, bytes] : envelope_.metadata) {
+      const std::uint32_t buffer = add_buffer(std::as_bytes(std::span(bytes)));
+      metadata.push_back(CreateMetadata(builder_, builder_.CreateString(name), buffer));
+    }
+    builder_.Finish(CreateModelDirect(builder_, schema_version, &codes_, &subgraphs, envelope_.description.c_str(),
+                                      &buffers_, nullptr, &metadata, &signatures),
+                    format_ == Format::circle ? "CIR0" : ModelIdentifier());
   }
 
   const Snapshot& graph_;
+  Format format_;
+  Envelope envelope_;
   flatbuffers::FlatBufferBuilder builder_;
   std::vector<Offset<Buffer>> buffers_;
   std::vector<Offset<tflite::Tensor>> tensors_;
@@ -194,13 +266,15 @@ class Writer {
   std::map<std::pair<std::string_view, int>, std::uint32_t> code_of_;
   std::unordered_map<ValueId, std::string> fixed_names_;
   std::unordered_set<std::string> taken_names_;
+  std::unordered_map<std::string, Int> tensor_named_;
   int renamed_ = 0;
 };
 
 }  // namespace
 
-void write(const Path& path, const Snapshot& graph) {
-  Writer writer(graph);
+void write(const Path& path, const Snapshot& graph, Format format, const std::optional<Envelope>& envelope) {
+  if (envelope && !envelope->unkept.empty()) fail("{}: an export cannot keep {}", to_string(path), envelope->unkept);
+  Writer writer(graph, format, envelope ? *envelope : plain_envelope(graph));
   const std::span<const std::byte> bytes = writer.run();
   concerning(to_string(path), [&] { write_file(path, bytes); });
 }

@@ -62,6 +62,9 @@ Pass fuse_pad();
 Pass fuse_gelu();
 Pass fuse_hard_swish();
 
+// fuse_instance_norm.cpp
+Pass fuse_instance_norm();
+
 // fuse_arithmetic.cpp
 Pass fuse_rsqrt();
 Pass fuse_squared_difference();
