@@ -66,7 +66,7 @@ Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
 Pipeline Debugger::whole_pipeline() const { return with_user_rules(builtin_pipeline(options_.name), rule_files_); }
 
 Compilation Debugger::compile(std::stop_token stop) {
-  if (model_->recording) return model_->recording->compilation;
+  if (const std::optional<Recording>& recording = model_->recording) return recording->compilation;
   Compilation compilation = passlens::compile(pipeline_, *history_, options_.skipped_steps, std::move(stop));
   const bool is_finished = compilation.ending.kind == Ending::Kind::finished;
   for (const int number : options_.skipped_steps) {

@@ -16,7 +16,10 @@ class Debugger {
   const PipelineOptions& options() const { return options_; }
   std::span<const RuleFile> rule_files() const { return rule_files_; }
   const std::vector<Knob>& knobs() const { return knobs_; }
-  std::shared_ptr<const History> history() const { return model_->recording ? model_->recording->history : history_; }
+  std::shared_ptr<const History> history() const {
+    const std::optional<Recording>& recording = model_->recording;
+    return recording ? recording->history : history_;
+  }
 
   /// Runs the pipeline. Call it once. A recording has its steps already.
   Compilation compile(std::stop_token stop = {});
