@@ -16,7 +16,10 @@ class Debugger {
   const PipelineOptions& options() const { return options_; }
   std::span<const RuleFile> rule_files() const { return rule_files_; }
   const std::vector<Knob>& knobs() const { return knobs_; }
-  std::shared_ptr<const History> history() const { return model_->recording ? model_->recording->history : history_; }
+  std::shared_ptr<const History> history() const {
+    const std::optional<Recording>& recording = model_->recording;
+    return recording ? recording->history : history_;
+  }
 
   /// Runs the pipeline. Call it once. A recording has its steps already.
   Compilation compile(std::stop_token stop = {});
@@ -34,7 +37,7 @@ class Debugger {
   /// The text of a file that a Source names, if it is at hand.
   std::optional<std::string> source_text(std::string_view file) const;
 
-  /// Writes the graph after the last step as a `.tflite` file.
+  /// Writes the graph after the last step as Circle if the suffix is `.circle`, and otherwise as TFLite.
   void export_model(const Path& path) const;
   /// Checks every step first, unless there is a report already.
   void record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report,
