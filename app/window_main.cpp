@@ -63,7 +63,7 @@ int run_window(int argc, char** argv) {
       ->type_name("FILE");
   if (const std::optional<int> early_exit = parse(command_line, argc, argv)) return *early_exit;
   const ModelOptions model = flags.model_options();
-  const PipelineOptions pipeline = flags.pipeline_options("tflite");
+  const PipelineOptions pipeline = flags.pipeline_options("");
   flags.require_no_pipeline_for_recording();
   if (!screenshot.empty()) model.refuse_to_overwrite(path_from(screenshot), pipeline.rule_files);
 

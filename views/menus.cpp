@@ -53,8 +53,9 @@ void Menus::add_file_menu() {
     if (const Path path = choose_output(tr("Save a recording"), "passlens"); !path.empty())
       session_.save_recording(path);
   });
-  add(menu, tr("&Export as TFLite…"), {tr("Ctrl+E")}, [this] {
-    if (const Path path = choose_output(tr("Export as TFLite"), "tflite"); !path.empty()) session_.export_model(path);
+  add(menu, tr("&Export the Result…"), {tr("Ctrl+E")}, [this] {
+    const char* format = session_.debugger()->options().name == "circle" ? "circle" : "tflite";
+    if (const Path path = choose_output(tr("Export the result"), format); !path.empty()) session_.export_model(path);
   });
   menu->addSeparator();
   add(menu, tr("&Quit"), {tr("Ctrl+Q")}, [this] { window_.close(); }, false);
@@ -102,7 +103,8 @@ void Menus::add_view_menu(Camera& camera) {
 }
 
 void Menus::choose_model() {
-  choose_file(tr("Open a model"), tr("Models and recordings (*.pb *.pbtxt *.passlens);;All files (*)"));
+  choose_file(tr("Open a model"),
+              tr("Models and recordings (*.pb *.pbtxt *.tflite *.circle *.passlens);;All files (*)"));
 }
 
 void Menus::choose_file(const QString& title, const QString& filter) {
@@ -111,7 +113,9 @@ void Menus::choose_file(const QString& title, const QString& filter) {
 }
 
 Path Menus::choose_output(const QString& title, const char* suffix) {
-  const Path suggestion = Path(session_.debugger()->model()->options.file).replace_extension(suffix);
+  const Path& model = session_.debugger()->model()->options.file;
+  Path suggestion = Path(model).replace_extension(suffix);
+  if (suggestion == model) suggestion.replace_extension(fmt::format("new.{}", suffix));
   return to_path(QFileDialog::getSaveFileName(&window_, title, qt_path(suggestion), QString("*.%1").arg(suffix)));
 }
 
