@@ -177,7 +177,7 @@ void ScenePainter::paint_node(const QRectF& rect, const Face& face) {
   if (face.mark != Mark::none) {
     paint_badge(rect, Theme::badge(face.mark), Theme::outline(face.mark));
   } else if (!node.problem.empty()) {
-    paint_badge(rect, node.is(Category::opaque) ? "⚠ unknown op" : "⚠ not evaluated", Theme::problem);
+    paint_badge(rect, node.is(Category::opaque) ? "⚠ unknown" : "⚠ no value", Theme::problem);
   }
 }
 

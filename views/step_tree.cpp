@@ -1,6 +1,7 @@
 #include "views/step_tree.h"
 
 #include <QHeaderView>
+#include <QPainter>
 #include <QScopedValueRollback>
 
 namespace passlens::views {
@@ -17,6 +18,7 @@ StepTree::StepTree(Session& session, QWidget* parent) : QTreeView(parent), sessi
   header()->resizeSection(1, fontMetrics().horizontalAdvance("✓ 00,000") + 8);
   connect(&session, &Session::step_changed, this, &StepTree::follow_session);
   connect(&session, &Session::verdicts_arrived, viewport(), qOverload<>(&QWidget::update));
+  connect(&session, &Session::compiled, viewport(), qOverload<>(&QWidget::update));
   connect(&model_, &QAbstractItemModel::rowsInserted, this, [this](const QModelIndex& under, int row) {
     if (!under.isValid()) expand(model_.index(row, 0));
   });
@@ -35,6 +37,13 @@ void StepTree::previous_pass() {
 void StepTree::finish_pass() {
   const int step = session_.current_step();
   if (step < session_.step_count()) session_.go_to(model_.pass_around(step + 1).last);
+}
+
+void StepTree::paintEvent(QPaintEvent* event) {
+  QTreeView::paintEvent(event);
+  if (model_.rowCount() > 0 || session_.compilation() == nullptr) return;
+  QPainter(viewport())
+      .drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap, tr("No rule changes this model."));
 }
 
 void StepTree::currentChanged(const QModelIndex& current, const QModelIndex& previous) {

@@ -23,6 +23,7 @@ class StepTree : public QTreeView {
   QSize sizeHint() const override { return {290, 400}; }
 
  protected:
+  void paintEvent(QPaintEvent* event) override;
   void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
 
  private:
