@@ -200,7 +200,7 @@ void MainWindow::show_ending(const std::vector<NodeVersion>& problems) {
   if (!session_.report().findings.empty()) return;  // A recording opens on its finding.
   if (ending.kind != Ending::Kind::finished) {
     const int step = ending.step > 0 ? ending.step : session_.step_count();
-    banner_->warn(tr("The pipeline stopped at step %1: %2").arg(step).arg(qt(ending.message)),
+    banner_->warn(tr("The pipeline did not finish. Step %1: %2").arg(step).arg(qt(ending.message)),
                   [this, step] { session_.go_to(step); });
   } else if (!problems.empty()) {
     const NodeData& first = *problems.front();

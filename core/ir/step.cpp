@@ -4,7 +4,17 @@ namespace passlens {
 
 const Edit& Step::main_edit() const {
   const auto replace = std::ranges::find(edits, Edit::Kind::replace, &Edit::kind);
-  return replace != edits.end() ? *replace : edits.at(0);
+  if (replace != edits.end()) return *replace;
+  const auto in_place = std::ranges::find_if(edits, [&](const Edit& edit) {
+    const Change* changed = change(edit.subject.node);
+    return changed != nullptr && changed->before;
+  });
+  return in_place != edits.end() ? *in_place : edits.at(0);
+}
+
+const Source& Step::source() const {
+  const Edit& edit = main_edit();
+  return (edit.kind == Edit::Kind::replace ? edit : edits.front()).source;
 }
 
 const Change* Step::change(NodeId id) const {

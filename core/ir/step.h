@@ -39,9 +39,10 @@ struct Step {
   double loss = 0;              ///< How far the rule may move results on purpose, relative to their size.
   std::string failure;          ///< Why the graph is invalid after it, if it is.
 
-  /// Its first `replace`, or else its first edit.
+  /// The edit that tells most: its first `replace`, or else its first edit of a node that was there before.
   const Edit& main_edit() const;
-  const Source& source() const { return main_edit().source; }
+  /// The line of its first `replace`, or else of its first edit.
+  const Source& source() const;
   const Change* change(NodeId id) const;
   /// Whether the rule itself set an attribute or an operand of the node. Rewiring by `replace` does not count.
   bool edits_in_place(NodeId id) const;
