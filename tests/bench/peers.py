@@ -22,7 +22,7 @@ import tensorflow as tf
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import sync_playwright
 
-NETRON_PATIENCE = 30  # Seconds.
+NETRON_PATIENCE = 20  # Seconds.
 # Netron asks about cookies, and before it draws a large graph.
 ANSWER_PROMPTS = """setInterval(() => {
   const button = document.getElementById('message-button');
