@@ -1,7 +1,7 @@
-#include <cctype>
 #include <numeric>
 
 #include "core/dialects/common_rows.h"
+#include "core/ir/text.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/shaping.h"
 
@@ -251,8 +251,7 @@ Op matmul(std::string_view name, std::string_view transpose_a, std::string_view 
 
 DType dtype_from(const Attribute& attribute) {
   if (std::holds_alternative<DType>(attribute.variant())) return attribute.dtype();
-  std::string name = attribute.text();
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string name = lower_case(attribute.text());
   const std::optional<DType> dtype = parse_dtype(name);
   if (!dtype) fail("the element type '{}' is not implemented", attribute.text());
   return *dtype;

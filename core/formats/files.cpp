@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/ir/error.h"
+#include "core/ir/text.h"
 
 namespace passlens {
 namespace {
@@ -20,11 +21,7 @@ std::string to_string(const Path& path) {
 
 Path path_from(std::string_view text) { return std::u8string(text.begin(), text.end()); }
 
-std::string suffix_of(const Path& path) {
-  std::string suffix = to_string(path.extension());
-  std::ranges::transform(suffix, suffix.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return suffix;
-}
+std::string suffix_of(const Path& path) { return lower_case(to_string(path.extension())); }
 
 std::ifstream open_to_read(const Path& path) {
   std::error_code ignored;

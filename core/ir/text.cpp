@@ -29,9 +29,14 @@ void print_region(const Snapshot& graph, NodesByRegion& nodes, RegionId region, 
 
 }  // namespace
 
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return lowered;
+}
+
 std::string label(const NodeData& node) {
-  std::string name(node.op->short_name());
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string name = lower_case(node.op->short_name());
   return fmt::format("{}_{}", name, node.id);
 }
 

@@ -6,6 +6,8 @@
 
 namespace passlens {
 
+std::string lower_case(std::string_view text);
+
 /// A short name that is unique in the whole history, such as `add_7`.
 std::string label(const NodeData& node);
 /// The node's name in the model for its first result, and `name:i` for the others.

@@ -16,7 +16,6 @@ class LoopDetector {
   /// Call after each step. True if the graph has been in this very state before.
   bool has_come_round(const Snapshot& graph, const Step& step, int number);
 
-  int longest_chain() const { return longest_; }
   /// The steps that belong to the loop or to the runaway chain, latest first, back to where it began.
   std::vector<int> culprits(const History& history) const;
 

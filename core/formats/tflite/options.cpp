@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "core/dialects/tfl.h"
+#include "core/ir/text.h"
 
 namespace passlens::tflite {
 namespace {
@@ -214,8 +215,7 @@ std::string type_name(TensorType type) {
 }
 
 DType dtype_of_tensor(TensorType type) {
-  std::string name = type_name(type);
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string name = lower_case(type_name(type));
   return parse_dtype(name).value_or(DType::unknown);
 }
 
