@@ -63,6 +63,16 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
 
 std::string Model::default_pipeline() const { return name_of(envelope ? envelope->format : tflite::Format::tflite); }
 
+std::string Model::suffix() const { return "." + (envelope ? name_of(envelope->format) : "pb"); }
+
+void Model::write_part(const Path& path, const Snapshot& part) const {
+  if (envelope) {
+    tflite::write(path, part, envelope->format);
+  } else {
+    graphdef::write(path, part);
+  }
+}
+
 bool Model::can_make_inputs() const {
   return std::ranges::all_of(
              graph.inputs(),

@@ -15,6 +15,10 @@ struct Model {
   bool can_make_inputs() const;
   /// That of the file's own format, or `tflite` for a GraphDef.
   std::string default_pipeline() const;
+  /// That of the model's own format, such as ".pb".
+  std::string suffix() const;
+  /// Writes a graph that was cut out of this model, in the model's own format.
+  void write_part(const Path& path, const Snapshot& part) const;
 
   ModelOptions options;
   Snapshot graph;

@@ -1,9 +1,7 @@
 #include "core/debugger/reproducer.h"
 
 #include "core/eval/interpreter.h"
-#include "core/formats/graphdef/graphdef.h"
 #include "core/formats/numpy/numpy.h"
-#include "core/formats/tflite/tflite.h"
 #include "core/triage/reduce.h"
 
 namespace passlens {
@@ -51,8 +49,7 @@ std::string copy_rule_files(const Debugger& debugger, const Path& folder) {
 
 Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& finding, const Path& folder,
                             const std::stop_token& stop) {
-  const std::optional<tflite::Envelope>& envelope = debugger.model()->envelope;
-  const std::string model_name = "model." + (envelope ? name_of(envelope->format) : "pb");
+  const std::string model_name = "model" + debugger.model()->suffix();
   for (const char* name : {model_name.c_str(), "inputs.npz", "expected.npz"})
     debugger.refuse_to_overwrite(folder / name);
   const Step& guilty = debugger.history()->step(finding.step);
@@ -76,11 +73,7 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
   std::error_code error;
   create_directories(folder, error);
   require(!error, "{}: the folder cannot be made: {}", to_string(folder), error.message());
-  if (envelope) {
-    tflite::write(folder / model_name, smallest.graph, envelope->format);
-  } else {
-    graphdef::write(folder / model_name, smallest.graph);
-  }
+  debugger.model()->write_part(folder / model_name, smallest.graph);
   numpy::write_npz(folder / "inputs.npz", NamedList(smallest.inputs.begin(), smallest.inputs.end()));
   numpy::write_npz(folder / "expected.npz", expected);
   std::string command =

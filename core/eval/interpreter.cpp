@@ -18,14 +18,12 @@ bool Interpreter::is_settled(ValueId value) {
 Terms interpret(const Snapshot& graph, const NodeData& node, const Terms& operands) try {
   require(node.problem.empty(), "{}", node.problem);
   require(!node.is(Category::input), "no tensor was given for this input");
-  require(std::ranges::none_of(node.results, [](const Type& type) { return type.quantization != nullptr; }),
-          "quantised arithmetic is not implemented");
   for (std::size_t slot = 0; slot < operands.size(); ++slot) {
     const ValueId operand = node.operands[slot];
     if (!operand || operands[slot].is_known()) continue;
     fail("it reads result {} of {}, which is not implemented", operand.result, describe(graph[operand.node]));
   }
-  Terms results = apply_op(node, operands);
+  Terms results = apply_op(graph, node, operands);
   for (std::size_t i = 0; i < results.size(); ++i) {
     require(i < node.results.size() && merge(node.results[i], results[i].type()), "it gives {} here, and not {}",
             results[i].type(), fmt::join(node.results, ", "));

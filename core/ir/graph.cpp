@@ -71,6 +71,10 @@ void Graph::infer_afresh(NodeData& node) const {
     for (std::size_t i = 0; i < std::min(types.size(), node.results.size()); ++i) {
       if (types[i].dtype == node.results[i].dtype) types[i].quantization = node.results[i].quantization;
     }
+    for (Type& type : types) {
+      if (node.op->keeps_quantization && !type.quantization)
+        type.quantization = snapshot_.type(node.operands.at(node.op->dtype_operand)).quantization;
+    }
     node.results = std::move(types);
   } catch (const Error&) {
     // The rule may be midway between two edits. If the node is still wrong at the end, the commit says so.

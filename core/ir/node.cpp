@@ -95,6 +95,12 @@ void Node::set_input(std::size_t slot, const Operand& value, Source where) const
   graph().set_operand(id_, slot, value.resolve(graph(), where), where);
 }
 
+void Node::set_quantization(std::shared_ptr<const Quantization> quantization, std::size_t result, Source where) const {
+  std::vector<Type> types = data().results;
+  types[output(result).id().result].quantization = std::move(quantization);
+  graph().set_types(id_, std::move(types), data().problem, where);
+}
+
 Node Node::clone(Source where) const {
   const NodeData& original = data();
   NodeData copy{.op = original.op,

@@ -87,6 +87,9 @@ class Node {
 
   void set(std::string_view attribute, Attribute value, Source where = Here::current()) const;
   void set_input(std::size_t slot, const Operand& value, Source where = Here::current()) const;
+  /// Says what the integers of a result stand for, or with null that they stand for themselves.
+  void set_quantization(std::shared_ptr<const Quantization> quantization, std::size_t result = 0,
+                        Source where = Here::current()) const;
   /// A new node with the same op, operands and attributes. Editing it cannot surprise another user.
   Node clone(Source where = Here::current()) const;
   /// A new node with the same operands, and another op.

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/ir/snapshot.h"
 #include "core/ir/source.h"
 
 namespace passlens {
@@ -25,6 +26,13 @@ std::string OperandNames::name(std::size_t slot, std::size_t count) const {
   }
   return slot < names_.size() ? std::string(names_[slot]) : fmt::format("operand {}", slot);
 }
+
+const Quantization* Call::quantization(std::size_t slot) const {
+  const bool is_present = slot < node.operands.size() && graph.contains(node.operands[slot]);
+  return is_present ? graph.type(node.operands[slot]).quantization.get() : nullptr;
+}
+
+Type Call::declared(std::size_t result) const { return result < node.results.size() ? node.results[result] : Type(); }
 
 std::string_view Op::dialect() const { return name.substr(0, name.find('.') + 1).substr(0, name.find('.')); }
 

@@ -50,14 +50,23 @@ class OperandNames {
   std::optional<std::size_t> repeating_;
 };
 
+class Snapshot;
+struct NodeData;
+
 /// One application of an op, as its meaning sees it.
 struct Call {
   /// An absent term past the last operand.
   Term operator[](std::size_t slot) const { return slot < operands.size() ? operands[slot] : Term(); }
   const Attribute& operator()(std::string_view name) const { return attributes.get(name); }
+  /// Terms are raw numbers; this says what an operand's numbers stand for. Null if it is absent or not quantised.
+  const Quantization* quantization(std::size_t slot) const;
+  /// What the node says of a result before it is computed, which for a new node is nothing.
+  Type declared(std::size_t result = 0) const;
 
   const Terms& operands;
   const Attributes& attributes;
+  const Snapshot& graph;
+  const NodeData& node;
 };
 
 /// Lets a meaning return either one term or several.
@@ -83,8 +92,9 @@ struct Op {
   ResultCount result_count = {};  ///< Empty for the usual single result.
   std::size_t dtype_operand = 0;  ///< The results have its element type if the meaning cannot tell yet.
   std::size_t region_count = 0;
-  bool is_elementwise = false;  ///< Each element of the result comes from the same place in each operand.
-  bool is_stepwise = false;     ///< Its floats come in steps, as those of Floor do, so rounding can flip them.
+  bool is_elementwise = false;      ///< Each element of the result comes from the same place in each operand.
+  bool is_stepwise = false;         ///< Its floats come in steps, as those of Floor do, so rounding can flip them.
+  bool keeps_quantization = false;  ///< It only moves elements, so a new node's results take that of `dtype_operand`.
   /// Attributes that files carry and that cannot change a result, such as one that repeats an operand's type.
   const std::vector<std::string_view>* annotations = nullptr;
 

@@ -110,7 +110,7 @@ class TypeSettler {
       const bool retyped = operand && types_.contains(operand.node);
       operands.push_back(retyped ? Term(types(operand.node).at(operand.result)) : static_term(graph_, operand));
     }
-    const Terms inferred = apply_op(node, operands);
+    const Terms inferred = apply_op(graph_, node, operands);
     const std::vector<Type>& known = types(node.id);
     const NodeData* old = before(node.id);
     std::vector<Type> settled;

@@ -27,7 +27,7 @@ struct Term::State {
   std::optional<Hash> key;
 };
 
-Term::Term(Type type) : state_(std::make_shared<State>()) { state_->type = std::move(type); }
+Term::Term(Type type) : state_(std::make_shared<State>()) { state_->type = {type.dtype, std::move(type.shape)}; }
 
 Term::Term(Tensor contents) : Term(contents.type()) { state_->contents = std::move(contents); }
 

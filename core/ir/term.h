@@ -23,7 +23,7 @@ struct Job {
 ///
 /// Kernels map terms to terms, so one function is both the shape rule and the arithmetic. Inference passes terms
 /// that have only a type; the interpreter passes terms with contents, and computes just those that are asked for.
-/// A term belongs to one thread.
+/// Its numbers are raw: its type never has a quantisation. A term belongs to one thread.
 class Term {
  public:
   using Arithmetic = std::function<Tensor(const Job&)>;

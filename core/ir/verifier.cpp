@@ -64,7 +64,7 @@ std::size_t result_count(const NodeData& node) {
   return node.is(Category::output) ? 0 : 1;
 }
 
-Terms apply_op(const NodeData& node, const Terms& operands) {
+Terms apply_op(const Snapshot& graph, const NodeData& node, const Terms& operands) {
   verify_signature(node);
   Terms results;
   if (!node.op->meaning) {
@@ -77,7 +77,7 @@ Terms apply_op(const NodeData& node, const Terms& operands) {
     return unsettled(DType::unknown);
   }
   try {
-    results = node.op->meaning({.operands = operands, .attributes = node.attributes}).terms;
+    results = node.op->meaning({operands, node.attributes, graph, node}).terms;
     require(results.size() == count, "its operands make {} results, and its attributes {}", results.size(), count);
     return results;
   } catch (const NotYetKnown&) {
@@ -97,7 +97,7 @@ std::vector<Type> infer_types(const Snapshot& graph, const NodeData& node) {
   operands.reserve(node.operands.size());
   for (const ValueId operand : node.operands) operands.push_back(static_term(graph, operand));
   std::vector<Type> types;
-  for (const Term& result : apply_op(node, operands)) types.push_back(result.type());
+  for (const Term& result : apply_op(graph, node, operands)) types.push_back(result.type());
   return types;
 }
 
@@ -120,7 +120,7 @@ std::vector<NodeData> infer_all(const Snapshot& graph) {
         for (const ValueId operand : node.operands) {
           operands.push_back(operand ? terms[operand.node].at(operand.result) : Term());
         }
-        const Terms results = apply_op(node, operands);
+        const Terms results = apply_op(graph, node, operands);
         require(results.size() == types.size(), "it has {} results, not {}", results.size(), types.size());
         for (std::size_t i = 0; i < types.size(); ++i) {
           const std::optional<Type> merged = merge(types[i], results[i].type());

@@ -10,7 +10,7 @@ namespace passlens {
 std::size_t result_count(const NodeData& node);
 
 /// Applies the node's op to `operands`. Throws an Error that says what contradicts the op's row or its kernels.
-Terms apply_op(const NodeData& node, const Terms& operands);
+Terms apply_op(const Snapshot& graph, const NodeData& node, const Terms& operands);
 
 /// What inference may know of a value: its type, and the contents of a constant.
 Term static_term(const Snapshot& graph, ValueId value);

@@ -86,7 +86,7 @@ void World::learn(const Snapshot& graph, const NodeData& node, int number) {
       for (std::size_t slot = 0; slot < operands.size(); ++slot) {
         if (operands[slot] && at(node.operands[slot]).varies) operands[slot] = Term(operands[slot].type());
       }
-      known.varies = !apply_op(node, operands)[0].is_known();
+      known.varies = !apply_op(graph, node, operands)[0].is_known();
     }
   } catch (const Error& error) {
     known.obstacle = intern(error.what());

@@ -34,7 +34,7 @@ Outcome fold(Node node) {
   }
   Operands results;
   try {
-    for (const Term& result : apply_op(node.data(), operands)) {
+    for (const Term& result : apply_op(node.graph().snapshot(), node.data(), operands)) {
       if (element_count(result.dims()) > size_allowed) return decline("the result is far larger than the operands");
       results.emplace_back(result.value());
     }

@@ -22,7 +22,7 @@ Tensor picked_from(const Tensor& vector, Node pick) {
     operands.emplace_back(pick.input(slot).constant());
   }
   try {
-    return apply_op(pick.data(), operands).front().value();
+    return apply_op(pick.graph().snapshot(), pick.data(), operands).front().value();
   } catch (const Error&) {
     return {};
   }
