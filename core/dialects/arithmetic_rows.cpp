@@ -235,7 +235,8 @@ Op fake_quant_by_attributes(std::string_view name) {
   Op op = with_attribute(with_attribute(fake_quant(name), {"min", -6.0}), {"max", 6.0});
   op.operands = "input";
   op.meaning = [by_operands = std::move(op.meaning)](const Call& c) {
-    return by_operands({{c[0], Tensor::scalar(c("min").real()), Tensor::scalar(c("max").real())}, c.attributes});
+    return by_operands(
+        {{c[0], Tensor::scalar(c("min").real()), Tensor::scalar(c("max").real())}, c.attributes, c.graph, c.node});
   };
   return op;
 }

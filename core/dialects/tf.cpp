@@ -115,7 +115,8 @@ Op filled_like(std::string_view name, std::string_view summary, double value) {
 
 Op in_either_layout(Op op) {
   op.meaning = [nhwc = std::move(op.meaning)](const Call& c) {
-    return channels_last(c, c[0], [&](const Term& x) { return nhwc({{x}, c.attributes}).terms.front(); });
+    return channels_last(c, c[0],
+                         [&](const Term& x) { return nhwc({{x}, c.attributes, c.graph, c.node}).terms.front(); });
   };
   return rows::with_attribute(std::move(op), data_format());
 }
