@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/dialects/canon.h"
+#include "core/dialects/coco.h"
 #include "core/dialects/tf.h"
 #include "core/dialects/tfl.h"
 
@@ -11,7 +12,8 @@ namespace passlens {
 std::span<const Op> all_ops() {
   static const std::vector<Op> ops = [] {
     std::vector<Op> rows;
-    for (const auto table : {tf::table, canon::table, tfl::table}) std::ranges::move(table(), std::back_inserter(rows));
+    for (const auto table : {tf::table, canon::table, tfl::table, coco::table})
+      std::ranges::move(table(), std::back_inserter(rows));
     return rows;
   }();
   return ops;

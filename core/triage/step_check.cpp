@@ -6,7 +6,6 @@
 #include <future>
 #include <thread>
 
-#include "core/eval/interpreter.h"
 #include "core/ir/text.h"
 #include "core/triage/input_sets.h"
 
@@ -30,9 +29,9 @@ class Trial {
 
   /// Throws if the old side cannot be evaluated.
   void build() {
-    Interpreter old_side(check_.before, [this](ValueId value) { return bind(check_.before, value); });
+    Interpreter old_side(check_.before, [this](ValueId value) { return bind(check_.before, value); }, nullptr);
     for (const ValuePair& pair : region_.pairs) sides_.before.push_back(old_side.term(pair.before));
-    Interpreter new_side(check_.after, [this](ValueId value) { return bind(check_.after, value); });
+    Interpreter new_side(check_.after, [this](ValueId value) { return bind(check_.after, value); }, check_.storage);
     try {
       for (const ValuePair& pair : region_.pairs) sides_.after.push_back(new_side.term(pair.after));
     } catch (const Error& error) {

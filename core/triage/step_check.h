@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/eval/interpreter.h"
 #include "core/triage/report.h"
 #include "core/triage/tolerance.h"
 #include "core/triage/world.h"
@@ -21,6 +22,8 @@ struct StepCheck {
   const World& world;
   Memo& reached_memo;
   std::stop_token stop;
+  /// If given, the new side reads what its bags hold. Otherwise, as always on the old side, objects stay as written.
+  const coco::Storage* storage = nullptr;
 };
 
 /// The part of a finding that a mismatch of `value` tells.
