@@ -1,7 +1,6 @@
 #include "views/main_window.h"
 
 #include <QBoxLayout>
-#include <QDockWidget>
 #include <QDropEvent>
 #include <QMimeData>
 #include <QProgressBar>
@@ -83,43 +82,51 @@ QWidget* MainWindow::make_debugger_page() {
   return page;
 }
 
+QDockWidget* MainWindow::add_panel(const Panel& panel) {
+  auto* dock = new QDockWidget(panel.title);
+  dock->setObjectName(panel.title);
+  dock->setWidget(panel.content);
+  const bool is_at_bottom = panel.area == Qt::BottomDockWidgetArea;
+  if (is_at_bottom) dock->setTitleBarWidget(new QWidget);  // Its tab is title enough, and the graphs need the room.
+  const auto beside = std::ranges::find_if(docks_, [&](QDockWidget* other) {
+    return other->objectName() == panel.tab_beside || (is_at_bottom && dockWidgetArea(other) == panel.area);
+  });
+  addDockWidget(panel.area, dock);
+  if (beside != docks_.end()) tabifyDockWidget(*beside, dock);
+  dock->hide();
+  menus_.add(menus_.menu(tr("&Panels")), panel.title, {panel.key}, [this, panel] {
+    show_panel(panel.title);
+    panel.content->setFocus();
+  });
+  if (panel.opens_with_model) first_docks_.push_back(dock);
+  return docks_.emplace_back(dock);
+}
+
+void MainWindow::show_panel(const QString& title) {
+  auto* dock = findChild<QDockWidget*>(title);
+  dock->show();
+  dock->raise();
+}
+
 void MainWindow::add_docks() {
-  const auto add_dock = [this](const QString& title, QWidget* content, Qt::DockWidgetArea area) {
-    auto* dock = new QDockWidget(title);
-    dock->setObjectName(title);
-    dock->setWidget(content);
-    addDockWidget(area, dock);
-    dock->hide();
-    menus_.add_dock(*dock);
-    return docks_.emplace_back(dock);
-  };
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-  add_dock(tr("Passes"), steps_, Qt::LeftDockWidgetArea);
-  add_dock(tr("Inspector"), new Inspector(session_), Qt::RightDockWidgetArea);
-  add_dock(tr("Value"), new ValuePanel(session_), Qt::RightDockWidgetArea);
-
+  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   auto* source = new SourceView(session_);
   auto* why_not = new WhyNotPanel(session_);
-  const auto add_tab = [&](const QString& title, QWidget* content) {
-    QDockWidget* dock = add_dock(title, content, Qt::BottomDockWidgetArea);
-    dock->setTitleBarWidget(new QWidget);  // Its tab is title enough, and the graphs need the room.
-    return dock;
-  };
-  QDockWidget* source_dock = add_tab(tr("Rule"), source);
-  QDockWidget* why_not_dock = add_tab(tr("Why not"), why_not);
-  for (QDockWidget* dock :
-       {add_tab(tr("Findings"), new FindingsPanel(session_)), why_not_dock,
-        add_tab(tr("Counts"), new TallyPanel(session_)), add_tab(tr("Knobs"), new KnobsPanel(session_))}) {
-    tabifyDockWidget(source_dock, dock);
-  }
-  setTabPosition(Qt::BottomDockWidgetArea, QTabWidget::North);
+  add_panel({tr("Passes"), steps_, Qt::LeftDockWidgetArea});
+  add_panel({tr("Inspector"), new Inspector(session_), Qt::RightDockWidgetArea});
+  add_panel({tr("Value"), new ValuePanel(session_), Qt::RightDockWidgetArea});
+  add_panel({tr("Rule"), source});
+  add_panel({tr("Findings"), new FindingsPanel(session_)});
+  QDockWidget* why_not_dock = add_panel({tr("Why not"), why_not});
+  add_panel({tr("Counts"), new TallyPanel(session_)});
+  add_panel({tr("Knobs"), new KnobsPanel(session_)});
   connect(why_not_dock, &QDockWidget::visibilityChanged, this, [this](bool is_visible) {
     if (is_visible) session_.ask_why_not();
   });
-  connect(why_not, &WhyNotPanel::line_chosen, this, [source, source_dock](const Source& line, const QString& remark) {
-    source_dock->show();
-    source_dock->raise();
+  connect(why_not, &WhyNotPanel::line_chosen, this, [this, source](const Source& line, const QString& remark) {
+    show_panel(tr("Rule"));
     source->show_line(line, remark);
   });
 }
@@ -190,7 +197,7 @@ void MainWindow::show_model(bool is_same_model) {
   if (pages_->currentIndex() == 1) return;
   pages_->setCurrentIndex(1);
   pages_->currentWidget()->setFocus();
-  for (QDockWidget* dock : docks_) dock->show();
+  for (QDockWidget* dock : first_docks_) dock->show();
   docks_[3]->raise();
   resizeDocks({docks_[1], docks_[2], docks_[3]}, {height() / 2, height() / 2, height() / 5}, Qt::Vertical);
 }

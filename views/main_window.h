@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDockWidget>
 #include <QMainWindow>
 #include <QStackedWidget>
 
@@ -25,6 +26,22 @@ class MainWindow : public QMainWindow {
 
   Session& session() { return session_; }
   Camera& camera() { return camera_; }
+  Menus& menus() { return menus_; }
+  Banner& banner() { return *banner_; }
+
+  struct Panel {
+    QString title;  ///< Also the object name of its dock.
+    QWidget* content = nullptr;
+    /// Panels at the bottom are tabs of one dock. Those at a side stand above each other.
+    Qt::DockWidgetArea area = Qt::BottomDockWidgetArea;
+    QString tab_beside = {};  ///< The title of a panel whose place it shares.
+    QKeySequence key = {};
+    bool opens_with_model = true;  ///< Otherwise it waits for `show_panel`.
+  };
+  /// Docks the panel, and lists it in the menu Panels.
+  QDockWidget* add_panel(const Panel& panel);
+  /// Opens the panel and brings it to the front.
+  void show_panel(const QString& title);
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -47,6 +64,7 @@ class MainWindow : public QMainWindow {
   QStackedWidget* pages_ = new QStackedWidget;
   StepTree* steps_ = new StepTree(session_);
   QList<QDockWidget*> docks_;
+  QList<QDockWidget*> first_docks_;  ///< Those that open with the first model.
   Menus menus_{*this, session_, camera_, *steps_};
 };
 

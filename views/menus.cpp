@@ -1,6 +1,5 @@
 #include "views/menus.h"
 
-#include <QDockWidget>
 #include <QFileDialog>
 #include <QMenuBar>
 #include <QStyle>
@@ -20,24 +19,26 @@ Menus::Menus(QMainWindow& window, Session& session, Camera& camera, StepTree& st
   });
 }
 
+QMenu* Menus::menu(const QString& title) {
+  for (const QAction* entry : window_.menuBar()->actions()) {
+    if (entry->text() == title) return entry->menu();
+  }
+  return window_.menuBar()->addMenu(title);
+}
+
 QAction* Menus::add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& run,
                     bool needs_model) {
   QAction* action = menu->addAction(text, this, run);
   action->setShortcuts(keys);
-  if (!keys.isEmpty())
+  if (!action->shortcut().isEmpty())
     action->setToolTip(QString("%1 (%2)").arg(action->toolTip(), keys.front().toString(QKeySequence::NativeText)));
   action->setEnabled(!needs_model);
   if (needs_model) model_actions_.push_back(action);
   return action;
 }
 
-void Menus::add_dock(const QDockWidget& dock) {
-  view_menu_->addAction(model_actions_.emplace_back(dock.toggleViewAction()));
-  dock.toggleViewAction()->setEnabled(false);
-}
-
 void Menus::add_file_menu() {
-  QMenu* menu = window_.menuBar()->addMenu(tr("&File"));
+  QMenu* menu = this->menu(tr("&File"));
   add(menu, tr("&Open…"), {tr("Ctrl+O")}, [this] { choose_model(); }, false);
   add(menu, tr("Re&load"), {tr("Ctrl+R")},
       [this] { session_.open(session_.debugger()->model()->options, session_.debugger()->options()); });
@@ -62,7 +63,7 @@ void Menus::add_file_menu() {
 }
 
 void Menus::add_step_menu(StepTree& steps) {
-  QMenu* menu = window_.menuBar()->addMenu(tr("&Step"));
+  QMenu* menu = this->menu(tr("&Step"));
   const auto add_button = [&](const QString& text, QStyle::StandardPixmap icon, const QList<QKeySequence>& keys,
                               const std::function<void()>& run) {
     stepping_actions_.emplace_back(add(menu, text, keys, run))->setIcon(window_.style()->standardIcon(icon));
@@ -84,7 +85,7 @@ void Menus::add_step_menu(StepTree& steps) {
 }
 
 void Menus::add_check_menu() {
-  QMenu* menu = window_.menuBar()->addMenu(tr("&Check"));
+  QMenu* menu = this->menu(tr("&Check"));
   QAction* run = add(menu, tr("&Run to First Bad Rewrite"), {tr("F5")}, [this] { session_.run_to_bad_rewrite(); });
   stepping_actions_.emplace_back(run)->setIconText(tr("Run to first bad rewrite"));
   add(menu, tr("S&kip This Step"), {tr("Ctrl+K")}, [this] { session_.skip_step(session_.current_step()); });
@@ -93,13 +94,11 @@ void Menus::add_check_menu() {
 
 void Menus::add_view_menu(Camera& camera) {
   constexpr double zoom_step = 1.25;
-  view_menu_ = window_.menuBar()->addMenu(tr("&View"));
-  add(view_menu_, tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+="), tr("Shift+Up")},
-      [&camera] { camera.zoom_by(zoom_step); });
-  add(view_menu_, tr("Zoom &Out"), {tr("Ctrl+-"), tr("Shift+Down")}, [&camera] { camera.zoom_by(1 / zoom_step); });
-  add(view_menu_, tr("&Whole Graph"), {tr("Ctrl+Shift+0")}, [&camera] { camera.fit_all(); });
-  add(view_menu_, tr("&Back to the Rewrite"), {tr("Ctrl+0"), tr("Shift+Backspace")}, [&camera] { camera.reset(); });
-  view_menu_->addSeparator();
+  QMenu* menu = this->menu(tr("&View"));
+  add(menu, tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+="), tr("Shift+Up")}, [&camera] { camera.zoom_by(zoom_step); });
+  add(menu, tr("Zoom &Out"), {tr("Ctrl+-"), tr("Shift+Down")}, [&camera] { camera.zoom_by(1 / zoom_step); });
+  add(menu, tr("&Whole Graph"), {tr("Ctrl+Shift+0")}, [&camera] { camera.fit_all(); });
+  add(menu, tr("&Back to the Rewrite"), {tr("Ctrl+0"), tr("Shift+Backspace")}, [&camera] { camera.reset(); });
 }
 
 void Menus::choose_model() {

@@ -15,9 +15,14 @@ class Menus : public QObject {
  public:
   Menus(QMainWindow& window, Session& session, Camera& camera, StepTree& steps);
 
+  /// The menu that has this title, such as "&View". One that is not there yet is added at the end of the bar.
+  QMenu* menu(const QString& title);
+  /// An action that `needs_model` is disabled until one is open.
+  QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& run,
+               bool needs_model = true);
+
   /// Those that the timeline shows as buttons.
   const QList<QAction*>& stepping_actions() const { return stepping_actions_; }
-  void add_dock(const QDockWidget& dock);
   void choose_model();
 
  Q_SIGNALS:
@@ -25,8 +30,6 @@ class Menus : public QObject {
   void file_chosen(const passlens::Path& path);
 
  private:
-  QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& run,
-               bool needs_model = true);
   void add_file_menu();
   void add_step_menu(StepTree& steps);
   void add_check_menu();
@@ -37,7 +40,6 @@ class Menus : public QObject {
 
   QMainWindow& window_;
   Session& session_;
-  QMenu* view_menu_ = nullptr;
   QList<QAction*> stepping_actions_;
   QList<QAction*> model_actions_;
 };
