@@ -3,10 +3,12 @@
 #include <cctype>
 
 #include "core/dialects/common_rows.h"
+#include "core/dialects/tfl_quantized.h"
 #include "core/kernels/convolution.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/sampling.h"
 #include "core/kernels/shaping.h"
+#include "core/kernels/slicing.h"
 
 namespace passlens::tfl {
 namespace {
@@ -208,6 +210,15 @@ std::vector<Op> movement() {
   };
 }
 
+/// The runtime clears a variable's bytes, to the zero point only if they are int8.
+Term starting_state(const Call& c) {
+  const Type type = c.declared();
+  if (!type.is_static()) return Term(type);
+  const bool has_zero_point = type.dtype == DType::i8 && type.quantization && !type.quantization->zero_points.empty();
+  const auto zero = static_cast<double>(has_zero_point ? type.quantization->zero_points[0] : 0);
+  return k::broadcast_to(Tensor::scalar(zero, type.dtype), type.dims());
+}
+
 /// Which attribute holds each number of a window.
 auto window_fields(k::Window& window) {
   return std::to_array<std::pair<std::string_view, Int*>>({
@@ -228,7 +239,12 @@ std::vector<Op> table() {
   // A reshape's operand says what `new_shape` does, and the last three bear only on quantised arithmetic.
   static const std::vector<std::string_view> annotations{
       op_version, result_names, "new_shape", "pot_scale_int16", "asymmetric_quantize_inputs", "quantized_bias_type"};
-  for (Op& op : ops) op.annotations = &annotations;
+  for (Op& op : ops) {
+    op.annotations = &annotations;
+    add_quantized_meaning(op);
+  }
+  ops.push_back(
+      {variable.name, Category::control, "", {}, "The state of a recurrent op, which starts at zero.", starting_state});
   return ops;
 }
 

@@ -43,11 +43,15 @@ inline constexpr OpName strided_slice{"tfl.STRIDED_SLICE"};
 inline constexpr OpName reshape{"tfl.RESHAPE"};
 inline constexpr OpName mean{"tfl.MEAN"};
 inline constexpr OpName instance_norm{"tfl.INSTANCE_NORM"};
+inline constexpr OpName variable{"tfl.variable"};
 
 inline constexpr std::string_view activation = "fused_activation_function";
-/// What a file said about an operator. Neither changes a result.
+/// What a file said about an operator. None changes a result.
 inline constexpr std::string_view op_version = "op_version";
 inline constexpr std::string_view result_names = "result_names";
+inline constexpr std::string_view mutated_inputs = "mutating_variable_inputs";
+/// How many of a node's last results only lend their quantisation to a step inside the op.
+inline constexpr std::string_view intermediate_count = "intermediate_count";
 
 /// The window of a convolution or a pool. A convolution's size is left to its filter.
 kernels::Window window_of(const Attributes& attributes);

@@ -98,7 +98,7 @@ class TfliteReadTest : public QObject {
     COMPARE_TEXT(to_string(node.results[1]), "int8[2]{scale=0.5, zero=3}");
     QCOMPARE(node.attributes.get("op_version").integer(), 7);
     QCOMPARE(node.attributes.get("custom_options").tensor().ints(), (Ints{4, 5}));
-    QVERIFY(first.graph[node.operands[2].node].attributes.get("is_variable").flag());
+    COMPARE_TEXT(first.graph[node.operands[2].node].op->name, "tfl.variable");
     QVERIFY((first.envelope.signatures == std::vector<tflite::Signature>{{"key", {{"alias", "x:0"}}}}));
     QVERIFY((first.envelope.metadata == tflite::TextPairs{{"note", std::string("\1\0\2", 3)}}));
     const tflite::Contents second = round_trip(first);

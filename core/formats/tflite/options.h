@@ -2,20 +2,20 @@
 
 #include <schemas/tflite_generated.h>
 
-#include "core/ir/op.h"
+#include "core/dialects/tfl.h"
 
 // Reflection over the schema, which spares every op its own code for options.
 namespace passlens::tflite {
 
 /// The dialect of custom ops, whose short names are their codes.
 inline constexpr std::string_view custom_dialect = "custom";
-/// The opaque op of a tensor that is neither computed, nor an input, nor a plain constant: a variable, for instance.
+/// The opaque op of a tensor that is neither computed, nor an input, nor a plain constant: a shared variable, say.
 inline constexpr std::string_view loose_tensor = "tfl.tensor";
 
 /// Attributes for what an operator has outside its table of options.
 inline constexpr std::string_view custom_options = "custom_options";
-inline constexpr std::string_view mutated_inputs = "mutating_variable_inputs";
-inline constexpr std::string_view intermediate_count = "intermediate_count";  ///< They are the node's last results.
+using tfl::intermediate_count;
+using tfl::mutated_inputs;
 
 BuiltinOperator builtin_code(const Op& op);
 /// Empty for a code that the schema lacks.

@@ -1,3 +1,4 @@
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/dialects/canon.h"
@@ -50,6 +51,7 @@ class Reader {
     if (count_of(model_.subgraphs()) > 1) cannot_keep("several subgraphs");
     require(!is_circle() || main_.data_format() == 0, "Circle's channels-first data format is not implemented");
     name_tensors();
+    count_readers();
     Int port = 0;
     for (const Int index : copy_of(main_.inputs())) {
       NodeData input{.op = &op_named(canon::pull.name), .name = name_of(index), .attributes = {{"index", port++}}};
@@ -96,6 +98,13 @@ class Reader {
       if (name.empty()) name = fmt::format("tensor_{}", index);
       while (!taken.insert(name).second) name += fmt::format("_{}", index);
       names_[index] = std::move(name);
+    }
+  }
+
+  void count_readers() {
+    for (const Int index : copy_of(main_.outputs())) ++readers_[index];
+    for (std::size_t i = 0; i < count_of(main_.operators()); ++i) {
+      for (const Int index : copy_of(main_.operators()->Get(i)->inputs())) ++readers_[index];
     }
   }
 
@@ -167,10 +176,13 @@ class Reader {
     }
     if (has_contents && !tensor.is_variable()) {
       node.op = &constant_op();
+    } else if (!has_contents && node.problem.empty() && tensor.is_variable() && readers_[index] == 1) {
+      node.op = &op_named(tfl::variable.name);
     } else {
       node.attributes.set("is_variable", tensor.is_variable());
       if (node.problem.empty())
-        node.problem = tensor.is_variable() ? "variables are not implemented" : "nothing gives it a value";
+        node.problem = !tensor.is_variable() ? "nothing gives it a value"
+                                             : "a variable that is shared, or has a starting value, is not implemented";
     }
     return values_[index] = {graph_.append(std::move(node))};
   }
@@ -234,14 +246,8 @@ class Reader {
   }
 
   /// With a problem, a node is safe from every rule and from the interpreter.
-  std::string problem_of(const NodeData& node) const {
+  static std::string problem_of(const NodeData& node) {
     if (node.is(Category::opaque)) return "this op is not implemented";
-    std::vector<Type> types = node.results;
-    for (const ValueId operand : node.operands) {
-      if (operand) types.push_back(graph_.type(operand));
-    }
-    if (std::ranges::any_of(types, [](const Type& type) { return type.quantization != nullptr; }))
-      return "quantised arithmetic is not implemented";
     try {
       verify_signature(node);
       require(result_count(node) == node.results.size(), "its {} results do not fit its options", node.results.size());
@@ -336,6 +342,7 @@ class Reader {
   const SubGraph& main_;
   std::vector<ValueId> values_;  ///< By the tensor's index.
   std::vector<std::string> names_;
+  std::unordered_map<Int, Int> readers_;
   Snapshot graph_;
   Envelope envelope_;
 };
@@ -360,7 +367,8 @@ Contents read(const Path& path, const std::vector<std::string>& outputs) {
 }
 
 bool came_from_file(const NodeData& node) {
-  return node.origins.empty() && (node.attributes.find(tfl::op_version) != nullptr || node.op->name == loose_tensor);
+  const bool is_tensor = node.op->name == loose_tensor || node.op->name == tfl::variable.name;
+  return node.origins.empty() && (node.attributes.find(tfl::op_version) != nullptr || is_tensor);
 }
 
 }  // namespace passlens::tflite

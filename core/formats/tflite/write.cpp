@@ -171,12 +171,13 @@ class Writer {
   }
 
   void add_node(const NodeData& node) {
-    const bool is_loose = node.op->name == loose_tensor;
+    const bool is_state = node.op->name == tfl::variable.name;
+    const bool is_loose = is_state || node.op->name == loose_tensor;
     const bool computes = !node.is(Category::constant) && !node.is(Category::input) && !is_loose;
     require(came_from_file(node) || node.problem.empty(), "{}", node.problem);
     require(came_from_file(node) || !computes || node.op->dialect() == "tfl", "it is not a TFLite op");
     const bool has_contents = !computes && node.attributes.find("value") != nullptr;
-    const bool is_variable = is_loose && node.attributes.get("is_variable").flag();
+    const bool is_variable = is_state || (is_loose && node.attributes.get("is_variable").flag());
     Ints outputs;
     for (std::uint32_t i = 0; i < node.results.size(); ++i) {
       const auto fixed = fixed_names_.find({node.id, i});
