@@ -1,6 +1,7 @@
 #include "core/dialects/canon.h"
 
 #include "core/dialects/common_rows.h"
+#include "core/dialects/flow_rows.h"
 #include "core/kernels/convolution.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/sampling.h"
@@ -25,6 +26,8 @@ std::vector<Op> table() {
       rows::input(pull.name),
       rows::output(push.name),
       rows::identity(identity.name),
+      rows::conditional("canon.If"),
+      rows::loop("canon.While"),
 
       {conv2d.name, Category::layer, "input filter", window_specs("dilations"), "A convolution with an OHWI filter.",
        [](const Call& c) { return k::conv2d(c[0], c[1], k::FilterLayout::ohwi, window_of(c.attributes)); }},

@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "core/eval/control_flow.h"
 #include "core/eval/sight.h"
 #include "core/ir/text.h"
 #include "core/ir/verifier.h"
@@ -24,13 +25,15 @@ Terms interpret(const Snapshot& graph, const NodeData& node, const Terms& operan
     if (!operand || operands[slot].is_known()) continue;
     fail("it reads result {} of {}, which is not implemented", operand.result, describe(graph[operand.node]));
   }
-  Terms results = apply_op(graph, node, operands);
+  Terms results = node.op->flow == Flow::none ? apply_op(graph, node, operands) : flow_results(graph, node, operands);
   for (std::size_t i = 0; i < results.size(); ++i) {
     require(i < node.results.size() && merge(node.results[i], results[i].type()), "it gives {} here, and not {}",
             results[i].type(), fmt::join(node.results, ", "));
   }
   return results;
 } catch (const Error& error) {
+  // A loop that had to run for the sake of its shapes has named itself.
+  if (node.op->flow != Flow::none && std::string_view(error.what()).starts_with(describe(node))) throw;
   fail("{}: {}", describe(node), error.what());
 }
 

@@ -8,7 +8,7 @@ class Memo::Remembering : public Evaluation {
 
  private:
   Tensor recall(const Term& term) override {
-    if (memo_.by_key_.empty()) return {};
+    if (memo_.by_key_.empty() || is_nested()) return {};
     const auto found = memo_.by_key_.find(term.key());
     if (found == memo_.by_key_.end()) return {};
     memo_.newest_first_.splice(memo_.newest_first_.begin(), memo_.newest_first_, found->second);
@@ -17,6 +17,7 @@ class Memo::Remembering : public Evaluation {
 
   Tensor finish(const Term& term, const Terms& /*operands*/, Tensor result) override {
     ++memo_.kernel_runs_;
+    if (is_nested()) return result;  // The iterations of one loop would push out all else.
     if (memo_.budget_ == 0 || result.bytes().size() > memo_.budget_ || memo_.by_key_.contains(term.key()))
       return result;
     memo_.newest_first_.emplace_front(term.key(), result);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/ir/regions.h"
 #include "core/ir/text.h"
 #include "core/ir/verifier.h"
 
@@ -82,18 +83,46 @@ void Graph::infer_afresh(NodeData& node) const {
   }
 }
 
+RegionId Graph::root_region() const {
+  if (step_.root == no_node) return {};
+  return snapshot_.contains(step_.root) ? snapshot_[step_.root].region
+                                        : step_.changes[change_index_.at(step_.root)].before->region;
+}
+
 NodeId Graph::create(NodeData node, const Source& where) {
+  const auto placed = std::ranges::find_if(node.operands, [&](ValueId value) { return snapshot_.contains(value); });
+  const RegionId region = placed != node.operands.end() ? snapshot_[placed->node].region : root_region();
+  return create_in(region, std::move(node), where);
+}
+
+NodeId Graph::create_in(RegionId region, NodeData node, const Source& where) {
   const NodeId id = node.id = snapshot_.id_limit();
-  if (step_.root != no_node) {
-    const auto change = change_index_.find(step_.root);
-    node.region =
-        (change == change_index_.end() ? snapshot_[step_.root] : *step_.changes[change->second].before).region;
-  }
+  node.region = region;
   node.attributes = node.op->with_defaults(std::move(node.attributes));
   infer_afresh(node);
   put(id, std::make_shared<const NodeData>(std::move(node)));
   step_.edits.push_back({.kind = Edit::Kind::create, .subject = {id}, .source = where});
   return id;
+}
+
+NodeId Graph::copy(NodeData node, const Source& where) {
+  const auto add = [&](NodeData copy) {
+    copy.origins = is_new(copy.id) ? copy.origins : std::vector{copy.id};
+    const NodeId id = copy.id = snapshot_.id_limit();
+    put(id, std::make_shared<const NodeData>(std::move(copy)));
+    return id;
+  };
+  const NodeId original = node.id;
+  const NodeId id = add(std::move(node));
+  step_.edits.push_back({.kind = Edit::Kind::create, .subject = {id}, .source = where});
+  copy_regions(snapshot_, original, id, add);
+  return id;
+}
+
+void Graph::move_regions(NodeId from, NodeId to) {
+  for (const RegionId region : regions_of(snapshot_[from])) {
+    for (const NodeId id : snapshot_.members(region)) edit(id, [&](NodeData& node) { node.region.owner = to; });
+  }
 }
 
 void Graph::set_attribute(NodeId id, std::string_view name, Attribute value, const Source& where) {
@@ -185,24 +214,19 @@ void Graph::sweep_dead_nodes() {
     if (edit.kind == Edit::Kind::create || edit.kind == Edit::Kind::replace) suspects.push_back(edit.subject.node);
   }
   for (const NodeVersion& version : superseded_) suspect_operands(version);
-  std::set<NodeId> dead_owners;
-  for (const Change& change : step_.changes) {
-    if (!change.after && change.before && change.before->op->region_count > 0) dead_owners.insert(change.id);
-  }
   while (!suspects.empty()) {
     const NodeId id = suspects.back();
     suspects.pop_back();
     if (!snapshot_.contains(id) || !snapshot_.uses(id).empty() || snapshot_[id].is_boundary()) continue;
-    if (snapshot_[id].op->region_count > 0) dead_owners.insert(id);
     suspect_operands(snapshot_.version(id));
     put(id, nullptr);
   }
-  while (!dead_owners.empty()) {
-    const std::set<NodeId> owners = std::exchange(dead_owners, {});
-    for (const NodeId id : snapshot_.ids()) {
-      if (!owners.contains(snapshot_[id].region.owner)) continue;
-      if (snapshot_[id].op->region_count > 0) dead_owners.insert(id);
-      put(id, nullptr);
+  // The list grows on the way, so the regions of the nodes that die here are reached too.
+  for (std::size_t next = 0; next < superseded_.size();) {
+    const NodeVersion node = superseded_[next++];
+    if (!node || snapshot_.contains(node->id)) continue;
+    for (const RegionId region : regions_of(*node)) {
+      for (const NodeId id : snapshot_.members(region)) put(id, nullptr);
     }
   }
 }
@@ -219,7 +243,7 @@ void Graph::credit_new_nodes() {
   for (NodeId id = first_new_; id < snapshot_.id_limit(); ++id) {
     if (!snapshot_.contains(id)) continue;
     edit(id, [&](NodeData& node) {
-      node.origins = origins;
+      if (node.origins.empty()) node.origins = origins;
       // A rule that keeps rewriting its own nodes must not grow their names too.
       if (node.name.empty()) node.name = fmt::format("{}~{}", root_name.substr(0, root_name.find('~')), label(node));
     });

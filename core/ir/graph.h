@@ -32,8 +32,13 @@ class Graph {
   /// Takes back the step that `commit` has just returned.
   void undo(const Step& step);
 
-  /// The new node's id, region and result types are filled in.
+  /// The new node's id and result types are filled in. It joins the region of its operands, or else that of the root.
   NodeId create(NodeData node, const Source& where);
+  NodeId create_in(RegionId region, NodeData node, const Source& where);
+  /// Adds `node`, an edited version of a node of the graph, as a new one with a copy of that node's regions.
+  NodeId copy(NodeData node, const Source& where);
+  /// Hands the regions of one node to another. Their nodes keep their ids.
+  void move_regions(NodeId from, NodeId to);
   void set_attribute(NodeId id, std::string_view name, Attribute value, const Source& where);
   void set_operand(NodeId id, std::size_t slot, ValueId value, const Source& where);
   void set_types(NodeId id, std::vector<Type> types, std::string problem, const Source& where);
@@ -48,6 +53,7 @@ class Graph {
   template <class Modify>
   void edit(NodeId id, const Modify& modify);
   void infer_afresh(NodeData& node) const;
+  RegionId root_region() const;
   void hand_over(ValueId old, ValueId replacement);
   std::vector<NodeId> new_nodes_behind(NodeId id) const;
   void sweep_dead_nodes();

@@ -54,9 +54,11 @@ Graph* Operand::graph() const {
   return value != nullptr && *value ? &value->graph() : nullptr;
 }
 
-ValueId Operand::resolve(Graph& graph, const Source& where) const {
+ValueId Operand::resolve(Graph& graph, const Source& where, NodeId beside) const {
   if (const Value* value = std::get_if<Value>(&content_)) return value->id();
-  return {create(graph, constant_op(), {}, {{"value", std::get<Tensor>(content_)}}, where).id()};
+  NodeData constant{.op = &constant_op(), .name = {}, .attributes = {{"value", std::get<Tensor>(content_)}}};
+  if (!graph.snapshot().contains(beside)) return {graph.create(std::move(constant), where)};
+  return {graph.create_in(graph.snapshot()[beside].region, std::move(constant), where)};
 }
 
 Graph& Node::graph() const {
@@ -92,7 +94,7 @@ void Node::set(std::string_view attribute, Attribute value, Source where) const 
 }
 
 void Node::set_input(std::size_t slot, const Operand& value, Source where) const {
-  graph().set_operand(id_, slot, value.resolve(graph(), where), where);
+  graph().set_operand(id_, slot, value.resolve(graph(), where, id_), where);
 }
 
 void Node::set_quantization(std::shared_ptr<const Quantization> quantization, std::size_t result, Source where) const {
@@ -108,18 +110,26 @@ Node Node::clone(Source where) const {
                 .operands = original.operands,
                 .attributes = original.attributes,
                 .results = original.results};
-  return {*graph_, graph_->create(std::move(copy), where)};
+  if (original.op->region_count == 0) return {*graph_, graph_->create_in(original.region, std::move(copy), where)};
+  copy.id = id_;
+  copy.region = original.region;
+  return {*graph_, graph_->copy(std::move(copy), where)};
 }
 
 Node Node::as(const Op& other, Attributes with, Source where) const {
   NodeData node{.op = &other, .name = {}, .operands = data().operands, .attributes = std::move(with)};
-  if (other.category == Category::input) node.results = data().results;
-  return {*graph_, graph_->create(std::move(node), where)};
+  const bool takes_regions = other.region_count > 0 && other.region_count == op().region_count;
+  if (other.category == Category::input || takes_regions) node.results = data().results;
+  const NodeId id = graph_->create_in(data().region, std::move(node), where);
+  if (takes_regions) graph_->move_regions(id_, id);
+  return {*graph_, id};
 }
 
 Node create(Graph& graph, const Op& op, const Operands& operands, Attributes attributes, const Source& where) {
   NodeData node{.op = &op, .name = {}, .attributes = std::move(attributes)};
-  for (const Operand& operand : operands) node.operands.push_back(operand.resolve(graph, where));
+  const auto placed = std::ranges::find_if(operands, &Operand::graph);
+  const NodeId beside = placed != operands.end() ? placed->resolve(graph, where).node : no_node;
+  for (const Operand& operand : operands) node.operands.push_back(operand.resolve(graph, where, beside));
   return {graph, graph.create(std::move(node), where)};
 }
 
@@ -147,7 +157,7 @@ void Replacement::with_each(const Operands& replacements) const {
     require(node_.output(result_.value_or(i)).use_count() == 0, "result {} is in use, and has no replacement", i);
   }
   for (std::uint32_t i = 0; i < replacements.size(); ++i) {
-    const ValueId replacement = replacements[i].resolve(graph, where_);
+    const ValueId replacement = replacements[i].resolve(graph, where_, node_.id());
     require(static_cast<bool>(replacement), "an absent value cannot replace anything");
     graph.replace({.node = node_.id(), .result = result_.value_or(i)}, replacement, where_);
   }

@@ -50,7 +50,8 @@ class Operand {
 
   /// Null for a tensor, which belongs to no graph yet.
   Graph* graph() const;
-  ValueId resolve(Graph& graph, const Source& where) const;
+  /// A tensor becomes a constant in the region of the node `beside`, or without one in that of the rule's root.
+  ValueId resolve(Graph& graph, const Source& where, NodeId beside = no_node) const;
 
  private:
   std::variant<Value, Tensor> content_;
@@ -90,9 +91,10 @@ class Node {
   /// Says what the integers of a result stand for, or with null that they stand for themselves.
   void set_quantization(std::shared_ptr<const Quantization> quantization, std::size_t result = 0,
                         Source where = Here::current()) const;
-  /// A new node with the same op, operands and attributes. Editing it cannot surprise another user.
+  /// A new node with the same op, operands and attributes, and a copy of its regions. Editing it cannot surprise
+  /// another user.
   Node clone(Source where = Here::current()) const;
-  /// A new node with the same operands, and another op.
+  /// A new node with the same operands, and another op. It takes this node's regions away, if the op has as many.
   Node as(const Op& other, Attributes with = {}, Source where = Here::current()) const;
 
  private:

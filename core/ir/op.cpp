@@ -12,7 +12,7 @@ OperandNames::OperandNames(const char* spelling) : spelling_(spelling) {
   for (std::string_view rest = spelling_; !rest.empty();) {
     const std::string_view word = rest.substr(0, rest.find(' '));
     rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-    if (word.ends_with("...")) repeating_ = names_.size();
+    if (word.find("...") != std::string_view::npos) repeating_ = names_.size();
     if (!word.ends_with('?')) ++required_;
     names_.push_back(word.substr(0, word.find_first_of(".?")));
   }

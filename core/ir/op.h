@@ -26,13 +26,21 @@ enum class Category : std::uint8_t {
   opaque,  ///< Not known to passlens: drawn, but never rewritten or evaluated.
 };
 
+/// How an op runs its two regions.
+enum class Flow : std::uint8_t {
+  none,
+  conditional,  ///< The first operand chooses between `then` and `else`, and the others are that branch's arguments.
+  loop,         ///< While the `condition` holds for the carried values, the `body` maps them to the next ones.
+};
+
 struct AttributeSpec {
   std::string_view name;
   Attribute fallback;  ///< The default. It also fixes the kind of value.
   std::vector<std::string_view> choices = {};
 };
 
-/// Operand names, written as "input filter bias?": `?` marks one that may be absent, `...` one that repeats.
+/// Operand names, written as "input filter bias?": `?` marks one that may be absent, `...` one that repeats,
+/// and `...?` one that may repeat no times at all.
 class OperandNames {
  public:
   OperandNames(const char* spelling);
@@ -87,7 +95,7 @@ struct Op {
   OperandNames operands;
   std::vector<AttributeSpec> attributes;
   std::string_view summary;
-  Meaning meaning;  ///< In terms of kernels. Empty for inputs, outputs and opaque ops.
+  Meaning meaning;  ///< In terms of kernels. Empty for inputs, outputs and opaque ops. Only types for control flow.
 
   ResultCount result_count = {};  ///< Empty for the usual single result.
   std::size_t dtype_operand = 0;  ///< The results have its element type if the meaning cannot tell yet.
@@ -97,6 +105,8 @@ struct Op {
   bool keeps_quantization = false;  ///< It only moves elements, so a new node's results take that of `dtype_operand`.
   /// Attributes that files carry and that cannot change a result, such as one that repeats an operand's type.
   const std::vector<std::string_view>* annotations = nullptr;
+  Flow flow = Flow::none;
+  bool needs_scalar_condition = false;  ///< Otherwise any shape with one element will do.
 
   std::string_view dialect() const;
   std::string_view short_name() const;

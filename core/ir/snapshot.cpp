@@ -9,6 +9,13 @@ void Snapshot::put(NodeId id, NodeVersion version) {
   };
   const NodeVersion old = std::exchange(nodes_[id], std::move(version));
   const NodeVersion& now = nodes_[id];
+  const RegionId left = old ? old->region : RegionId();
+  const RegionId entered = now ? now->region : RegionId();
+  if (left != entered && left != RegionId()) {
+    nested_[left].erase(id);
+    if (nested_[left].empty()) nested_.erase(left);
+  }
+  if (left != entered && entered != RegionId()) nested_[entered].insert(id);
   const std::size_t slots = std::max(old ? old->operands.size() : 0, now ? now->operands.size() : 0);
   for (std::uint32_t slot = 0; slot < slots; ++slot) {
     const NodeId from = producer(old, slot);
@@ -51,11 +58,19 @@ std::vector<NodeId> Snapshot::ids() const {
   return ids;
 }
 
-std::vector<NodeId> Snapshot::boundary(Category category, RegionId region) const {
-  std::vector<NodeId> found;
-  for (const NodeVersion& node : nodes_) {
-    if (node && node->is(category) && node->region == region) found.push_back(node->id);
+std::vector<NodeId> Snapshot::members(RegionId region) const {
+  if (region != RegionId()) {
+    const auto found = nested_.find(region);
+    return found == nested_.end() ? std::vector<NodeId>() : std::vector(found->second.begin(), found->second.end());
   }
+  std::vector<NodeId> found = ids();
+  if (!nested_.empty()) std::erase_if(found, [&](NodeId id) { return nodes_[id]->region != region; });
+  return found;
+}
+
+std::vector<NodeId> Snapshot::boundary(Category category, RegionId region) const {
+  std::vector<NodeId> found = members(region);
+  std::erase_if(found, [&](NodeId id) { return !nodes_[id]->is(category); });
   std::ranges::stable_sort(found, {}, [&](NodeId id) { return nodes_[id]->index(); });
   return found;
 }
@@ -88,6 +103,12 @@ std::vector<NodeId> Snapshot::post_order() const {
   std::vector<NodeId> roots = inputs();
   for (const auto& more : {outputs(), ids()}) roots.insert(roots.end(), more.begin(), more.end());
   return post_order(roots);
+}
+
+std::vector<NodeId> Snapshot::in_order(RegionId region) const {
+  std::vector<NodeId> roots = inputs(region);
+  for (const auto& more : {outputs(region), members(region)}) roots.insert(roots.end(), more.begin(), more.end());
+  return post_order(roots, [&](NodeId id) { return nodes_[id]->region != region; });
 }
 
 }  // namespace passlens

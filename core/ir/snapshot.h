@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -90,6 +92,8 @@ class Snapshot {
 
   /// Every node, by id.
   std::vector<NodeId> ids() const;
+  /// The nodes of one region by id, without those that are nested deeper.
+  std::vector<NodeId> members(RegionId region) const;
   /// A region's inputs or outputs, by index.
   std::vector<NodeId> inputs(RegionId region = {}) const { return boundary(Category::input, region); }
   std::vector<NodeId> outputs(RegionId region = {}) const { return boundary(Category::output, region); }
@@ -97,12 +101,15 @@ class Snapshot {
   std::vector<NodeId> post_order(std::span<const NodeId> roots, const std::function<bool(NodeId)>& skip = {}) const;
   /// Every node, each after its operands: the inputs, then what the outputs need, then the rest.
   std::vector<NodeId> post_order() const;
+  /// The members of one region, in that same order.
+  std::vector<NodeId> in_order(RegionId region) const;
 
  private:
   std::vector<NodeId> boundary(Category category, RegionId region) const;
 
   std::vector<NodeVersion> nodes_;
   std::vector<std::vector<Use>> uses_;
+  std::map<RegionId, std::set<NodeId>> nested_;  ///< The members of every region but the model's own.
 };
 
 }  // namespace passlens

@@ -18,6 +18,9 @@ void verify_interface(const Snapshot& graph, const Step& step) {
   for (const Change& change : step.changes) {
     for (const auto& [node, sign] : {std::pair(change.before.get(), -1), std::pair(change.after.get(), 1)}) {
       if (node == nullptr || !node->is_boundary()) continue;
+      // A new node may give its regions any interface that fits its own operands and results.
+      const Change* owner = step.change(node->region.owner);
+      if (owner != nullptr && (!owner->before || !owner->after)) continue;
       if (node->region.owner != no_node && !graph.contains(node->region.owner)) continue;
       const Port port{node->region, node->op->category, node->index(), node->name};
       balance[port] += sign;

@@ -1,5 +1,7 @@
 #include "core/ir/term.h"
 
+#include <array>
+#include <memory_resource>
 #include <unordered_map>
 
 namespace passlens {
@@ -68,6 +70,7 @@ double Term::real() const {
 
 Hash Term::key() const {
   if (!is_known()) throw NotYetKnown();
+  if (const std::optional<Hash>& known = state_->key) return *known;
   for (std::vector<State*> pending{state_.get()}; !pending.empty();) {
     State& state = *pending.back();
     const std::size_t depth = pending.size();
@@ -95,10 +98,15 @@ std::vector<Tensor> Evaluation::compute(std::span<const Term> wanted) {
     int uses = 0;
     bool planned = false;
   };
-  std::unordered_map<const Term::State*, Slot> slots;
-  std::vector<const Term*> plan;
+  ++depth_;
+  const std::unique_ptr<int, void (*)(int*)> leave(&depth_, [](int* depth) { --*depth; });
+  // A loop comes here for each node of each iteration, so a small plan stays off the heap.
+  std::array<std::byte, 2048> room;  // NOLINT(*-member-init)
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  std::pmr::unordered_map<const Term::State*, Slot> slots(&memory);
+  std::pmr::vector<const Term*> plan(&memory);
 
-  std::vector<std::pair<const Term*, bool>> pending;
+  std::pmr::vector<std::pair<const Term*, bool>> pending(&memory);
   for (const Term& term : wanted) {
     if (!term.is_known()) throw NotYetKnown();
     pending.emplace_back(&term, false);
@@ -123,6 +131,7 @@ std::vector<Tensor> Evaluation::compute(std::span<const Term> wanted) {
 
   const auto take = [&](std::span<const Term> terms) {
     std::vector<Tensor> tensors;
+    tensors.reserve(terms.size());
     for (const Term& term : terms) {
       Slot& slot = slots[term.state_.get()];
       tensors.push_back(--slot.uses == 0 ? std::move(slot.value) : slot.value);
@@ -133,8 +142,9 @@ std::vector<Tensor> Evaluation::compute(std::span<const Term> wanted) {
     stop_if_requested(stop_);
     const Term::State& state = *term->state_;
     const std::vector<Tensor> operands = take(state.operands);
+    const Job job{state.type, operands, is_reproducible(), state.operands.data(), this};
     Tensor result = element_count(state.type.dims()) == 0 ? Tensor::filled(state.type.dtype, state.type.dims(), 0)
-                                                          : state.arithmetic({state.type, operands, is_reproducible()});
+                                                          : state.arithmetic(job);
     slots[&state].value = finish(*term, state.operands, std::move(result));
   }
   return take(wanted);

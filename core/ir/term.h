@@ -10,6 +10,9 @@
 
 namespace passlens {
 
+class Evaluation;
+class Term;
+
 /// What a kernel's arithmetic is given.
 struct Job {
   const Tensor& operator[](std::size_t index) const { return operands[index]; }
@@ -17,6 +20,10 @@ struct Job {
   const Type& result;
   std::span<const Tensor> operands;
   bool reproducible = false;  ///< The bits must not depend on the processor or on the number of threads.
+
+  // For control flow, whose arithmetic is to compute more terms.
+  const Term* operand_terms = nullptr;
+  Evaluation* evaluation = nullptr;
 };
 
 /// A tensor that may not have been computed yet: a type, and a recipe if the operands are known.
@@ -88,9 +95,12 @@ class Evaluation {
   /// Sees each fresh result, and returns the tensor to go on with.
   virtual Tensor finish(const Term& /*term*/, const Terms& /*operands*/, Tensor result) { return result; }
   virtual bool is_reproducible() const { return false; }
+  /// Whether the term at hand is computed for another's arithmetic, as those in the body of a loop are.
+  bool is_nested() const { return depth_ > 1; }
 
  private:
   std::stop_token stop_;
+  int depth_ = 0;
 };
 
 }  // namespace passlens

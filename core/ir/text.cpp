@@ -5,6 +5,8 @@
 #include <cctype>
 #include <map>
 
+#include "core/ir/regions.h"
+
 namespace passlens {
 namespace {
 
@@ -20,7 +22,7 @@ void print_region(const Snapshot& graph, NodesByRegion& nodes, RegionId region, 
   for (const NodeId id : nodes[region]) {
     text += fmt::format("{:{}}{}\n", "", indent, to_text(graph, graph[id]));
     for (std::uint32_t index = 0; index < graph[id].op->region_count; ++index) {
-      text += fmt::format("{:{}}region {} {{\n", "", indent, index);
+      text += fmt::format("{:{}}{} {{\n", "", indent, region_name(*graph[id].op, index));
       print_region(graph, nodes, {.owner = id, .index = index}, indent + 2, text);
       text += fmt::format("{:{}}}}\n", "", indent);
     }

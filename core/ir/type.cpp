@@ -96,6 +96,13 @@ std::optional<Type> merge(const Type& a, const Type& b) {
   return merged;
 }
 
+Type either(const Type& a, const Type& b) {
+  if (!a.shape || !b.has_rank(a.rank())) return a.with_shape(std::nullopt);
+  Ints dims = a.dims();
+  std::ranges::transform(dims, b.dims(), dims.begin(), [](Int x, Int y) { return x == y ? x : unknown_dim; });
+  return a.with_shape(std::move(dims));
+}
+
 Int normalize_axis(Int axis, Int rank) {
   require(axis >= -rank && axis < rank, "there is no axis {} in a tensor of rank {}", axis, rank);
   return axis < 0 ? axis + rank : axis;

@@ -64,6 +64,8 @@ struct Type {
 /// All that `a` and `b` say together, or nothing if they contradict each other.
 std::optional<Type> merge(const Type& a, const Type& b);
 std::optional<Int> merge(Int a, Int b);
+/// The type of a value that is either an `a` or a `b`: `a`, with only so much of its shape as the two have in common.
+Type either(const Type& a, const Type& b);
 
 /// `axis` counted from the front; an error if there is no such axis.
 Int normalize_axis(Int axis, Int rank);

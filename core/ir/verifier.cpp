@@ -19,13 +19,6 @@ void verify_attribute(const Op& op, std::string_view name, const Attribute& valu
   }
 }
 
-/// Shape arithmetic is followed, so that a reshape by a computed shape gets its type. Weights are not.
-Term keep_if_small(const Term& term) {
-  constexpr Int most = 64;
-  const bool small = term.is_known() && element_count(term.dims()) <= most;
-  return small && is_integer(term.dtype()) ? Term(term.value()) : Term(term.type());
-}
-
 }  // namespace
 
 void verify_signature(const NodeData& node) {
@@ -61,6 +54,7 @@ void verify_acyclic(const Snapshot& graph) {
 
 std::size_t result_count(const NodeData& node) {
   if (node.op->result_count) return node.op->result_count(node.attributes, node.operands.size());
+  if (node.op->flow == Flow::conditional) return node.results.size();
   return node.is(Category::output) ? 0 : 1;
 }
 
@@ -99,47 +93,6 @@ std::vector<Type> infer_types(const Snapshot& graph, const NodeData& node) {
   std::vector<Type> types;
   for (const Term& result : apply_op(graph, node, operands)) types.push_back(result.type());
   return types;
-}
-
-Snapshot with_types(Snapshot graph) {
-  for (const NodeData& node : infer_all(graph)) graph.put(node.id, std::make_shared<const NodeData>(node));
-  return graph;
-}
-
-std::vector<NodeData> infer_all(const Snapshot& graph) {
-  std::vector<NodeData> changed;
-  std::vector<Terms> terms(graph.id_limit());
-  for (const NodeId id : graph.post_order()) {
-    const NodeData& node = graph[id];
-    std::vector<Type> types = node.results;
-    std::string problem = node.problem;
-    try {
-      if (problem.empty()) {
-        verify_structure(graph, node);
-        Terms operands;
-        for (const ValueId operand : node.operands) {
-          operands.push_back(operand ? terms[operand.node].at(operand.result) : Term());
-        }
-        const Terms results = apply_op(graph, node, operands);
-        require(results.size() == types.size(), "it has {} results, not {}", results.size(), types.size());
-        for (std::size_t i = 0; i < types.size(); ++i) {
-          const std::optional<Type> merged = merge(types[i], results[i].type());
-          if (!merged) fail("it gives {}, but the file says {}", results[i].type(), types[i]);
-          types[i] = *merged;
-          const Term term = node.is(Category::constant) ? results[i] : keep_if_small(results[i]);
-          terms[id].push_back(term.is_known() ? term : Term(types[i]));
-        }
-      }
-    } catch (const Error& error) {
-      problem = error.what();
-    }
-    for (std::size_t i = terms[id].size(); i < types.size(); ++i) terms[id].emplace_back(types[i]);
-    if (types == node.results && problem == node.problem) continue;
-    changed.push_back(node);
-    changed.back().results = std::move(types);
-    changed.back().problem = std::move(problem);
-  }
-  return changed;
 }
 
 }  // namespace passlens

@@ -27,7 +27,7 @@ void verify_structure(const Snapshot& graph, const NodeData& node);
 /// Throws if a node depends on itself.
 void verify_acyclic(const Snapshot& graph);
 
-/// The graph after a full inference.
+/// The graph after a full inference, which carries the types of operands into regions.
 Snapshot with_types(Snapshot graph);
 
 /// Every node whose types or problem a full inference would change, as it would be afterwards.

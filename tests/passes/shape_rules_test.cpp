@@ -16,6 +16,7 @@ const std::vector<RuleCase> cases{
     {"FoldConstant", "Transpose(i64[2,3]{..}, {1,0})", "-> "},
     {"FoldConstant", "s = Unpack(f32[2,3]{~}, num=2); s#1; s", "-> "},
     {"FoldConstant", "1", "it computes nothing"},
+    {"FoldConstant", "If(bool[]{1}){1}{2}", "control flow has passes of its own"},
     {"FoldConstant", "Add(1, f32[])", "an operand is not a constant"},
     {"FoldConstant", "Fill({2048,2048}, 1)", "the result is far larger than the operands"},
     {"FoldConstant", "Div(i32[]{1}, i32[]{0})", "computing it fails, as it will when the model runs"},

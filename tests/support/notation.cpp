@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/dialects/registry.h"
+#include "core/ir/regions.h"
 #include "core/ir/verifier.h"
 #include "core/kernels/elementwise.h"
 
@@ -24,6 +25,13 @@ class Reader {
       : rest_(text), written_(written), is_tf_(text.find("tf.") != std::string_view::npos) {}
 
   void run() {
+    statements();
+    require(rest_.empty(), "cannot read: {}", rest_);
+  }
+
+ private:
+  /// Gives the number of outputs.
+  std::size_t statements() {
     std::vector<ValueId> outputs;
     do {
       if (const std::string name = assigned_name(); !name.empty()) {
@@ -33,16 +41,41 @@ class Reader {
         outputs.push_back(value());
       }
     } while (take(";"));
-    require(rest_.empty(), "cannot read: {}", rest_);
     for (Int i = 0; i < std::ssize(outputs); ++i) {
       add({.op = &op_named(is_tf_ ? "tf.Push" : "canon.Push"),
            .name = fmt::format("out{}", i),
            .operands = {outputs[i]},
            .attributes = {{"index", i}}});
     }
+    return outputs.size();
   }
 
- private:
+  ValueId with_regions(NodeData node) {
+    const std::size_t count = node.operands.size() - first_argument_slot(*node.op);
+    const RegionId outer = node.region = region_;
+    const std::vector<ValueId> outer_arguments = arguments_;
+    node.name = fmt::format("n{}", written_.graph.id_limit());
+    node.id = written_.graph.append(node);
+    for (const RegionId region : regions_of(node)) {
+      region_ = region;
+      arguments_.clear();
+      for (Int i = 0; i < static_cast<Int>(count); ++i) {
+        arguments_.push_back(add({.op = &op_named(is_tf_ ? "tf.Placeholder" : "canon.Pull"),
+                                  .attributes = {{"index", i}},
+                                  .results = {Type()}}));
+      }
+      require(take("{"), "a region is missing at: {}", rest_);
+      const std::size_t outputs = statements();
+      node.results.resize(node.op->flow == Flow::loop ? count : outputs);
+      require(take("}"), "cannot read: {}", rest_);
+    }
+    region_ = outer;
+    arguments_ = outer_arguments;
+    written_.graph.put(node.id, std::make_shared<const NodeData>(node));
+    if (outer == RegionId()) written_.graph = with_types(written_.graph);
+    return {node.id};
+  }
+
   void skip_spaces() { rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(' '))); }
 
   bool take(std::string_view token) {
@@ -110,6 +143,7 @@ class Reader {
   ValueId add(NodeData node) {
     if (node.name.empty()) node.name = fmt::format("n{}", written_.graph.id_limit());
     node.attributes = node.op->with_defaults(std::move(node.attributes));
+    node.region = region_;
     if (!node.is_boundary()) node.results = infer_types(written_.graph, node);
     return {written_.graph.append(std::move(node))};
   }
@@ -141,11 +175,12 @@ class Reader {
         node.operands.push_back(value());
       }
     }
-    return add(std::move(node));
+    return node.op->region_count > 0 ? with_regions(std::move(node)) : add(std::move(node));
   }
 
   ValueId value() {
     if (take("{")) return constant(Tensor::indices(list<Int>("}")));
+    if (take("%")) return arguments_.at(static_cast<std::size_t>(number(word())));
     const bool is_given = take("$");
     const bool is_marked = take("!");
     const std::string name = word();
@@ -158,6 +193,8 @@ class Reader {
   std::string_view rest_;
   Written& written_;
   bool is_tf_;
+  RegionId region_;
+  std::vector<ValueId> arguments_;
 };
 
 }  // namespace

@@ -18,6 +18,10 @@ namespace passlens::test {
 ///     f32[1,?]       an input; `f32[*]` has no rank       1.5           a float32 scalar
 ///     i32[2]{4,5}    a constant; one value fills it       {0,3,1,2}     an int32 vector
 ///     $f32[2]{4,5}   an input, with these values          {~} {+} {..}  random, random above zero, or 1, 2, 3, …
+///
+/// Regions follow their node in braces, and `%0` is a region's first argument:
+///
+///     While(i32[]{0}, f32[2]){Less(%0, i32[]{3})}{Add(%0, i32[]{1}); Tanh(%1)}
 struct Written {
   explicit Written(std::string_view text);
 

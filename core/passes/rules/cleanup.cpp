@@ -24,6 +24,7 @@ Outcome remove_identity(Node identity) {
 
 Outcome fold(Node node) {
   if (node.input_count() == 0 || node.output_count() == 0) return decline("it computes nothing");
+  if (node.op().region_count > 0) return decline("control flow has passes of its own");
   Terms operands;
   Int size_allowed = Int{1} << 20U;
   for (std::size_t slot = 0; slot < node.input_count(); ++slot) {

@@ -25,6 +25,12 @@ Pass fold_constants();
 Pass merge_common_subexpressions();
 Pass remove_neutral_elements();
 
+// control_flow.cpp
+Pass fold_constant_conditions();
+Pass sink_constant_arguments();
+Pass unroll_loops();
+Pass hoist_loop_invariants();
+
 // shapes.cpp
 Pass resolve_shapes();
 Pass simplify_reshapes();
