@@ -4,6 +4,7 @@
 
 #include "core/ir/text.h"
 #include "core/passes/loop_detector.h"
+#include "core/passes/storage_watch.h"
 #include "core/passes/worklists.h"
 
 namespace passlens {
@@ -137,6 +138,7 @@ class Compiler {
 
   void judge(PhaseRun& run, const Step& step, int number) {
     run.worklists.notice(step);
+    storage_.notice(step);
     if (!step.failure.empty()) {
       ending_ = {Ending::Kind::invalid, number, step.failure};
     } else if (run.loops.has_come_round(graph_.snapshot(), step, number)) {
@@ -181,6 +183,7 @@ class Compiler {
 
   History& history_;
   Graph graph_;
+  StorageWatch storage_{graph_};
   std::multiset<int> skipped_;
   std::stop_token stop_;
   std::set<Ban> banned_;
@@ -196,6 +199,7 @@ Compilation compile(const Pipeline& pipeline, History& history, std::multiset<in
 
 std::vector<Answer> why_not(const Pipeline& pipeline, const Snapshot& graph, NodeId node) {
   Graph scratch(graph);
+  const StorageWatch storage(scratch);
   std::vector<Answer> answers;
   for (const Phase& phase : pipeline) {
     for (const Pass& pass : phase.passes) {

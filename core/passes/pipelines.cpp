@@ -63,14 +63,24 @@ Pipeline to_circle() {
   return pipeline;
 }
 
+Pipeline to_coco() {
+  Pipeline pipeline = to_canon();
+  pipeline.push_back({"lower", saturate, {lower_to_coco()}});
+  pipeline.push_back(
+      {"tidy", saturate, {merge_trees(), eliminate_copies(), eliminate_dead_objects(), eliminate_dead_bags()}});
+  pipeline.push_back({"allocate", saturate, {share_bags()}});
+  return pipeline;
+}
+
 }  // namespace
 
-std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite", "circle"}; }
+std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite", "circle", "coco"}; }
 
 Pipeline builtin_pipeline(std::string_view name) {
   if (name == "canon") return to_canon();
   if (name == "tflite") return to_tflite();
   if (name == "circle") return to_circle();
+  if (name == "coco") return to_coco();
   require(name == "none", "there is no pipeline called '{}'; the choices are {}", name,
           fmt::join(pipeline_names(), ", "));
   return {};

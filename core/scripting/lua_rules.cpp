@@ -76,6 +76,7 @@ UserRules load_rules(const std::string& file, std::string_view text) {
   lua_State* lua = script->state();
   define_tensors(lua);
   define_graph(lua);
+  define_storage(lua);
   define_type(lua, outcome_type, {});
   define_globals(lua, {{"rule", define_rule},
                        {"decline", make_decline},

@@ -66,6 +66,7 @@ void for_each_item(lua_State* lua, int index, std::string_view what, const std::
 
 void define_tensors(lua_State* lua);
 void define_graph(lua_State* lua);
+void define_storage(lua_State* lua);
 int push(lua_State* lua, Node node);
 /// A value stands for its producer here.
 Node to_node(lua_State* lua, int index);

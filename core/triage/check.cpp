@@ -1,7 +1,7 @@
 #include "core/triage/check.h"
 
 #include "core/triage/end_to_end.h"
-#include "core/triage/step_check.h"
+#include "core/triage/storage_check.h"
 
 namespace passlens::triage {
 namespace {
@@ -80,15 +80,15 @@ class Checker {
       return;
     }
     const Region region = region_of(before_.graph(), after_.graph(), step, Reach::reads);
-    Judgement judgement = judge(step, region, worlds_.front());
-    for (std::size_t other = 1; other < worlds_.size() && !judgement.finding; ++other) {
-      // The model need not work at another size, so only a difference counts there.
-      Judgement resized = judge(step, region, worlds_[other]);
-      if (resized.finding) {
-        resized.finding->input_set += ", with the unknown dimensions at another size";
-        judgement = std::move(resized);
-      }
+    Judgement judgement = in_each_world([&](const World& world) { return judge(step, region, world); });
+    for (World& world : worlds_) world.advance(after_.graph(), step, number, region);
+    storage_.notice(step);
+    if (!judgement.finding) {
+      Judgement stored =
+          in_each_world([&](const World& world) { return storage_.judge(step, world, reached_memo_, options_.stop); });
+      if (stored.finding || stored.verdict.verdict > judgement.verdict.verdict) judgement = std::move(stored);
     }
+    if (judgement.finding) storage_.put_down_to_this_step();
     report_.steps.push_back(judgement.verdict);
     if (judgement.verdict.verdict == Verdict::unchecked)
       note_unchecked(fmt::format("step {}: {}", number, judgement.verdict.why));
@@ -98,17 +98,32 @@ class Checker {
           outputs_change(before_.graph(), after_.graph(), worlds_.front(), reached_memo_, options_.stop);
       report_.findings.push_back(std::move(*judgement.finding));
     }
-    for (World& world : worlds_) world.advance(after_.graph(), step, number, region);
+  }
+
+  Judgement in_each_world(const std::function<Judgement(const World&)>& judge_in) const {
+    Judgement judgement = judge_in(worlds_.front());
+    for (std::size_t other = 1; other < worlds_.size() && !judgement.finding; ++other) {
+      // The model need not work at another size, so only a difference counts there.
+      Judgement resized = judge_in(worlds_[other]);
+      if (resized.finding) {
+        resized.finding->input_set += ", with the unknown dimensions at another size";
+        judgement = std::move(resized);
+      }
+    }
+    return judgement;
   }
 
   Judgement judge(const Step& step, const Region& region, const World& world) {
     const StepCheck check{before_.graph(), after_.graph(), step, world, reached_memo_, options_.stop};
-    Judgement judgement = check.judge(region);
+    const auto judge_within = [&](const Region& part) {
+      return check.judge(with_readers_of_stored_elements(part, before_.graph(), after_.graph(), step));
+    };
+    Judgement judgement = judge_within(region);
     if (!judgement.finding) return judgement;
     // A node that the rule only looked at, such as a Floor, may magnify rounding. Agreeing before it is enough.
     const Region edits = region_of(before_.graph(), after_.graph(), step, Reach::edits);
     if (edits.pairs == region.pairs) return judgement;
-    Judgement closer = check.judge(edits);
+    Judgement closer = judge_within(edits);
     return closer.verdict.verdict <= Verdict::within_rounding ? closer : judgement;
   }
 
@@ -127,6 +142,7 @@ class Checker {
   const CheckOptions& options_;
   Cursor before_;
   Cursor after_;
+  StorageCheck storage_{after_.graph()};
   std::vector<World> worlds_;
   Memo reached_memo_;
   Report report_;

@@ -76,4 +76,18 @@ Pass fuse_rsqrt();
 Pass fuse_squared_difference();
 Pass merge_concatenations();
 
+// lower_to_coco.cpp
+Pass lower_to_coco();
+
+// coco_trees.cpp
+Pass merge_trees();
+
+// coco_copies.cpp
+Pass eliminate_copies();
+
+// coco_storage.cpp
+Pass eliminate_dead_objects();
+Pass eliminate_dead_bags();
+Pass share_bags();
+
 }  // namespace passlens::passes
