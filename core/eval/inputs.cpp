@@ -53,17 +53,20 @@ Tensor random_tensor(DType dtype, const Ints& dims, std::uint64_t seed) {
   });
 }
 
+Tensor generate_input(const NodeData& input, DType dtype, std::uint64_t seed, Int variant) {
+  const Type& type = input.results[0];
+  require(type.shape.has_value(), "the input '{0}' has no shape: give --input-shape {0}=…, or a tensor", input.name);
+  Ints dims = type.dims();
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] == unknown_dim) dims[axis] = axis == 0 ? variant : 64 + (32 * variant);
+  }
+  return random_tensor(dtype, dims, hash_of(seed, input.index()).low);
+}
+
 NamedTensors generate_inputs(const Snapshot& graph, std::uint64_t seed, Int variant, NamedTensors given) {
   for (const NodeId id : graph.inputs()) {
     const NodeData& input = graph[id];
-    const Type& type = input.results[0];
-    if (given.contains(input.name)) continue;
-    require(type.shape.has_value(), "the input '{0}' has no shape: give --input-shape {0}=…, or a tensor", input.name);
-    Ints dims = type.dims();
-    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-      if (dims[axis] == unknown_dim) dims[axis] = axis == 0 ? variant : 64 + (32 * variant);
-    }
-    given[input.name] = random_tensor(type.dtype, dims, hash_of(seed, input.index()).low);
+    if (!given.contains(input.name)) given[input.name] = generate_input(input, input.results[0].dtype, seed, variant);
   }
   return given;
 }

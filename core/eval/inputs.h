@@ -28,6 +28,9 @@ class Random {
 /// Signed floats; the whole range of narrow integers; and 0 or 1 for wide ones, which tend to be indices or counts.
 Tensor random_tensor(DType dtype, const Ints& dims, std::uint64_t seed);
 
+/// A tensor for one input, as `generate_inputs` makes it but with elements of any type.
+Tensor generate_input(const NodeData& input, DType dtype, std::uint64_t seed, Int variant = 1);
+
 /// `given`, and a generated tensor for each other input. An unknown batch gets the size `variant`, and any other
 /// unknown dimension a size that an image network can work with.
 NamedTensors generate_inputs(const Snapshot& graph, std::uint64_t seed, Int variant = 1, NamedTensors given = {});

@@ -27,6 +27,15 @@ std::vector<NodeId> post_order_within(const Snapshot& graph, std::set<NodeId> me
 
 }  // namespace
 
+bool needs_only_shapes(const Snapshot& graph, const NodeData& node, Terms operands,
+                       const std::function<bool(ValueId)>& varies) {
+  if (node.results.empty() || is_float(node.results[0].dtype) || node.results[0].quantization) return false;
+  for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+    if (operands[slot] && varies(node.operands[slot])) operands[slot] = Term(operands[slot].type());
+  }
+  return apply_op(graph, node, operands)[0].is_known();
+}
+
 World::World(const Snapshot& initial, const NamedTensors& inputs) {
   for (const NodeId id : initial.inputs()) {
     const auto given = inputs.find(initial[id].name);
@@ -81,13 +90,8 @@ void World::learn(const Snapshot& graph, const NodeData& node, int number) {
   Terms results(node.results.size());
   try {
     if (known.obstacle.empty() && !results.empty()) results = interpret(graph, node, operands);
-    if (known.varies && known.obstacle.empty() && !results.empty() && is_integer(results[0].dtype())) {
-      // A shape depends on the inputs' sizes only, and must keep its real value.
-      for (std::size_t slot = 0; slot < operands.size(); ++slot) {
-        if (operands[slot] && at(node.operands[slot]).varies) operands[slot] = Term(operands[slot].type());
-      }
-      known.varies = !apply_op(graph, node, operands)[0].is_known();
-    }
+    const auto varies = [&](ValueId operand) { return at(operand).varies; };
+    if (known.varies && known.obstacle.empty()) known.varies = !needs_only_shapes(graph, node, operands, varies);
   } catch (const Error& error) {
     known.obstacle = intern(error.what());
   }

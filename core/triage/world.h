@@ -7,6 +7,11 @@
 
 namespace passlens::triage {
 
+/// Whether the node gives a shape: a result that depends on the sizes of the operands that vary, and not on their
+/// contents.
+bool needs_only_shapes(const Snapshot& graph, const NodeData& node, Terms operands,
+                       const std::function<bool(ValueId)>& varies);
+
 /// Every value of the model on one set of inputs, as terms: nothing is computed until a step needs it.
 ///
 /// When a step replaces a value, the new one inherits the old one's term. So rounding does not pile up, nothing
