@@ -1,0 +1,285 @@
+// TOSA's convolutions, pools, products and reductions.
+
+#include <bit>
+#include <cmath>
+
+#include "core/dialects/common_rows.h"
+#include "core/dialects/tosa_rows.h"
+#include "core/kernels/bits.h"
+#include "core/kernels/convolution.h"
+#include "core/kernels/fourier.h"
+#include "core/kernels/joining.h"
+#include "core/kernels/matmul.h"
+#include "core/kernels/sampling.h"
+#include "core/kernels/shaping.h"
+#include "core/kernels/slicing.h"
+#include "core/kernels/strides.h"
+
+namespace passlens::tosa {
+namespace {
+
+namespace k = kernels;
+using k::Binary;
+using k::Reduction;
+using enum DType;
+using Specs = std::vector<AttributeSpec>;
+
+void require_rank(const Term& x, Int rank) { require(x.rank() == rank, "it needs rank {}, not {}", rank, x.type()); }
+
+/// Sums in float16 are computed more precisely, which the specification allows.
+void require_accumulator(const Call& c, DType widest) {
+  const DType given = c("acc_type").dtype();
+  require(given == widest || (given == f16 && c[0].dtype() == f16), "{} cannot be summed in {}", c[0].dtype(), given);
+}
+
+/// TOSA leaves nothing over: the last window ends where the padded image does.
+k::Window exact_window(k::Window window, const k::Pair& image) {
+  window.output_size(image);
+  for (const std::size_t axis : {0, 1}) {
+    const Int travel = image[axis] + window.before[axis] + window.after[axis] - window.reach(axis);
+    require(image[axis] == unknown_dim || travel % window.strides[axis] == 0,
+            "a stride of {} does not divide the {} pixels that the window travels", window.strides[axis], travel);
+  }
+  return window;
+}
+
+k::Window window_for(const Call& c, Int height, Int width) {
+  k::Window window = window_of(c.attributes);
+  window.size = {height, width};
+  if (height == unknown_dim || width == unknown_dim) throw NotYetKnown();
+  return exact_window(window, k::image_size(c[0].type()));
+}
+
+/// `x` less its zero point, in a type that holds a sum of `count` products.
+Term centred(const Term& x, const Term& zero, DType data, Int count) {
+  constexpr Int most_in_int32 = std::numeric_limits<std::int32_t>::max() / (255 * 255);
+  if (is_float(data)) return k::cast(x, f32);
+  const DType dtype = data == i8 && count <= most_in_int32 ? i32 : i64;
+  return k::cast(x, dtype) - k::cast(zero, dtype);
+}
+
+Term convolve(const Call& c, const Term& x, const Term& weight) {
+  require(merge(x.dim(3), weight.dim(3)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
+  return k::conv2d(x, weight, k::FilterLayout::ohwi, window_for(c, weight.dim(1), weight.dim(2)));
+}
+
+Term convolve_depthwise(const Call& c, const Term& x, const Term& weight) {
+  require(merge(x.dim(3), weight.dim(2)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
+  const Ints& hwcm = weight.dims();
+  return k::depthwise_conv2d(x, k::with_dims(weight, {1, hwcm[0], hwcm[1], k::times(hwcm[2], hwcm[3])}),
+                             window_for(c, hwcm[0], hwcm[1]));
+}
+
+/// One convolution of images for each plane of the filter.
+Term convolve_volumes(const Call& c, const Term& x, const Term& weight) {
+  require(merge(x.dim(4), weight.dim(4)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
+  const Ints& pads = list(c.attributes, "pad", 6);
+  const Ints& strides = list(c.attributes, "stride", 3);
+  const Ints& dilations = list(c.attributes, "dilation", 3);
+  const auto window_along = [&](std::size_t a, std::size_t b) {
+    return exact_window({{weight.dims()[a + 1], weight.dims()[b + 1]},
+                         {strides[a], strides[b]},
+                         {dilations[a], dilations[b]},
+                         {pads[2 * a], pads[2 * b]},
+                         {pads[(2 * a) + 1], pads[(2 * b) + 1]}},
+                        {x.dims()[a + 1], x.dims()[b + 1]});
+  };
+  const Int depth = window_along(0, 0).output_size({x.dim(1), x.dim(1)})[0];
+  const k::Window window = window_along(1, 2);
+  const k::Pair size = window.output_size({x.dim(2), x.dim(3)});
+  const Ints dims{x.dim(0), depth, size[0], size[1], weight.dim(0)};
+  if (!x.is_known() || !weight.is_known()) return Term(x.type().with_shape(dims));
+
+  const Term padded = k::pad(x, {0, 0, pads[0], pads[1], 0, 0, 0, 0, 0, 0});
+  Term sum;
+  Int first = 0;
+  for (const Term& plane : k::unpack(weight, 1, weight.dim(1))) {
+    const Term taken = k::strided_slice(padded, {0, first}, {x.dim(0), first + ((depth - 1) * strides[0]) + 1}, {1, strides[0]}, {});
+    const Term images = k::with_dims(taken, {x.dim(0) * depth, x.dim(2), x.dim(3), x.dim(4)});
+    const Term part = k::conv2d(images, plane, k::FilterLayout::ohwi, window);
+    sum = sum ? sum + part : part;
+    first += dilations[0];
+  }
+  return k::with_dims(sum, dims);
+}
+
+/// All that the filter reaches, with a border that `out_pad` adds or, where it is negative, takes away.
+Term convolve_backwards(const Call& c, const Term& x, const Term& weight) {
+  require(merge(x.dim(3), weight.dim(3)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
+  const Ints& pads = list(c.attributes, "out_pad", 4);
+  const Ints& strides = list(c.attributes, "stride", 2);
+  Ints full{x.dim(0), 0, 0, weight.dim(0)};
+  Ints dims = full;
+  Ints added(8, 0);
+  Ints first(4, 0);
+  for (const Int axis : {1, 2}) {
+    const Int before = pads[(2 * axis) - 2];
+    const Int after = pads[(2 * axis) - 1];
+    require(strides[axis - 1] >= 1, "a stride is not positive");
+    require(std::min(before, after) > -weight.dim(axis), "out_pad takes away a whole filter");
+    full[axis] = k::plus(k::times(k::plus(x.dim(axis), -1), strides[axis - 1]), weight.dim(axis));
+    dims[axis] = k::plus(full[axis], before + after);
+    require(dims[axis] > 0 || full[axis] == unknown_dim, "out_pad leaves nothing");
+    added[2 * axis] = std::max<Int>(before, 0);
+    added[(2 * axis) + 1] = std::max<Int>(after, 0);
+    first[axis] = std::max<Int>(-before, 0);
+  }
+  if (!x.is_known() || !weight.is_known()) return Term(x.type().with_shape(dims));
+  const Term reached = k::transpose_conv2d(Tensor::indices(full), weight, x, {.strides = {strides[0], strides[1]}});
+  return k::slice(k::pad(reached, added), first, dims);
+}
+
+using Convolve = Term (*)(const Call&, const Term&, const Term&);
+
+Op convolution(std::string_view name, Int rank, Specs specs, std::string_view summary, Convolve kernel) {
+  specs.insert(specs.end(), {{"acc_type", f32}, {"local_bound", false}, {int4, false}});
+  const auto meaning = [rank, kernel](const Call& c) {
+    const DType data = c[0].dtype();
+    const DType result = is_float(data) ? data : accumulator_of(data);
+    require(c[1].dtype() == (is_float(data) ? data : i8), "{} cannot have weights of {}", data, c[1].dtype());
+    require_accumulator(c, accumulator_of(data));
+    require_rank(c[0], rank);
+    require_rank(c[1], rank);
+    if (!c[1].type().is_static()) throw NotYetKnown();
+    const bool is_int4 = c(int4).flag();
+    require(!is_int4 || (data == i8 && (!c[4].is_known() || c[4].real() == 0)),
+            "weights of int4 need an input of int8, and the zero point 0");
+    const Int count = element_count(c[1].dims()) / c[1].dim(0);
+    const Term sum = kernel(c, centred(c[0], zero_point(c, 3, data), data, count),
+                            centred(is_int4 ? as_int4(c, c[1]) : c[1], zero_point(c, 4, c[1].dtype()), data, count));
+    require_vector(c, 2, result, element_count(c[2].dims()) == 1 ? 1 : sum.dim(-1));
+    if (is_float(data)) return k::cast(sum, result) + c[2];
+    return narrowed(c, k::cast(sum, i64) + k::cast(c[2], i64), result);
+  };
+  return {name, Category::layer, "input weight bias input_zp weight_zp", std::move(specs), summary, meaning};
+}
+
+Term multiply_matrices(const Call& c) {
+  const DType data = c[0].dtype();
+  const DType result = c(out_type).dtype();
+  k::require_same_dtype(c[0], c[1]);
+  require(result == accumulator_of(data) || (result == f16 && data == f16), "{} cannot be summed in {}", data, result);
+  require_rank(c[0], 3);
+  require_rank(c[1], 3);
+  require(merge(c[0].dim(0), c[1].dim(0)).has_value(), "the batches of {} and {} differ", c[0].type(), c[1].type());
+  const Term sum = k::matmul(centred(c[0], zero_point(c, 2, data), data, c[0].dim(2)),
+                             centred(c[1], zero_point(c, 3, data), data, c[0].dim(2)), false, false);
+  return sum.dtype() == i64 ? narrowed(c, sum, result) : k::cast(sum, result);
+}
+
+/// `pick` gives NaN if it meets one. If the node ignores NaN, it does so only where it meets nothing else.
+template <class Pick>
+Term with_nan_mode(const Call& c, double loser, const Pick& pick, const Pick& any) {
+  if (!ignores_nan(c)) return pick(c[0]);
+  const Term numbers = is_number(c[0]);
+  return k::select(any(numbers), pick(k::select(numbers, c[0], k::scalar(loser, c[0]))), k::scalar(NAN, c[0]));
+}
+
+Term pool_largest(const Call& c) {
+  const k::Window window = exact_window(window_of(c.attributes), k::image_size(c[0].type()));
+  const auto largest = [&](const Term& x) { return k::max_pool(x, window); };
+  return with_nan_mode(c, -HUGE_VAL, largest, largest);
+}
+
+Term pool_mean(const Call& c) {
+  const DType dtype = c[0].dtype();
+  const k::Window window = exact_window(window_of(c.attributes), k::image_size(c[0].type()));
+  require_accumulator(c, is_float(dtype) ? f32 : i32);
+  const Term before = zero_point(c, 1, dtype);
+  const Term after = zero_point(c, 2, dtype);
+  if (is_float(dtype)) return k::average_pool(c[0], window);
+  const Type type = k::max_pool(Term(c[0].type()), window).type();
+  if (!c[0].is_known()) return Term(type);
+
+  const auto sum_windows = [&](const Term& x) {
+    return k::depthwise_conv2d(x, k::broadcast_to(k::scalar(1, x), {1, window.size[0], window.size[1], x.dim(3)}), window);
+  };
+  // It divides by multiplying with a reciprocal of 31 bits that is a little too large.
+  const Tensor counts = sum_windows(Tensor::filled(i64, {1, c[0].dim(1), c[0].dim(2), 1}, 1)).value();
+  Ints multipliers;
+  Ints shifts;
+  for (const Int count : counts.ints()) {
+    const auto bits = static_cast<Int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
+    multipliers.push_back((((Int{1} << 30) + 1) << bits) / count);
+    shifts.push_back(30 + bits);
+  }
+  const Term sums = narrowed(c, sum_windows(k::cast(c[0], i64) - k::cast(before, i64)), i32);
+  const Term means = k::multiply_and_shift(sums, Tensor::indices(multipliers).reshaped(counts.dims()),
+                                           Tensor::indices(shifts).reshaped(counts.dims()), k::ShiftRounding::half_up);
+  return saturated(means + k::cast(after, i64), dtype);
+}
+
+Term extreme_along_axis(const Call& c, Reduction kind) {
+  const auto along = [axis = axis_of(c)](Reduction op) {
+    return [op, axis](const Term& x) { return k::reduce(op, x, {axis}, true); };
+  };
+  return with_nan_mode(c, kind == Reduction::max ? -HUGE_VAL : HUGE_VAL, along(kind), along(Reduction::max));
+}
+
+Term first_largest(const Call& c) {
+  const Term largest = extreme_along_axis(c, Reduction::max);
+  const Term is_largest =
+      k::select(is_number(largest), k::binary(Binary::equal, c[0], largest), k::logical_not(is_number(c[0])));
+  return k::arg_extreme(Reduction::max, is_largest, Tensor::indices({axis_of(c)}), i32);
+}
+
+Op reduction(std::string_view name, Reduction kind, std::string_view summary) {
+  return {name, Category::pool, "input", {{"axis", 0}}, summary, [kind](const Call& c) {
+            if (c[0].dtype() != i32) return k::reduce(kind, c[0], {axis_of(c)}, true);
+            return narrowed(c, k::reduce(kind, k::cast(c[0], i64), {axis_of(c)}, true), i32);
+          }};
+}
+
+Op extreme(std::string_view name, Reduction kind, std::string_view summary) {
+  return {name,    Category::pool, "input", {{"axis", 0}, nan_mode()},
+          summary, [kind](const Call& c) { return extreme_along_axis(c, kind); }};
+}
+
+/// The other half of each row mirrors this one.
+Terms transform_real(const Call& c) {
+  Terms parts = k::fourier2d(c[0], k::broadcast_to(k::scalar(0, c[0]), c[0].dims()), false);
+  const Int width = c[0].dim(2);
+  for (Term& part : parts) part = k::slice(part, {0, 0, 0}, {-1, -1, width == unknown_dim ? -1 : (width / 2) + 1});
+  return parts;
+}
+
+std::size_t two_results(const Attributes& /*attributes*/, std::size_t /*operand_count*/) { return 2; }
+
+}  // namespace
+
+std::vector<Op> layer_rows() {
+  const AttributeSpec no_padding{"pad", Ints{0, 0, 0, 0}};
+  const AttributeSpec stride{"stride", Ints{1, 1}};
+  const AttributeSpec kernel{"kernel", Ints{1, 1}};
+  const Specs sliding{no_padding, stride, {"dilation", Ints{1, 1}}};
+  return {
+      convolution(conv2d.name, 4, sliding, "A convolution with an OHWI filter.", convolve),
+      convolution(conv3d.name, 5, {{"pad", Ints(6, 0)}, {"stride", Ints(3, 1)}, {"dilation", Ints(3, 1)}},
+                  "A convolution of volumes with an ODHWI filter.", convolve_volumes),
+      convolution(depthwise_conv2d.name, 4, sliding, "Convolves each channel on its own, with an HWCM filter.",
+                  convolve_depthwise),
+      convolution(transpose_conv2d.name, 4, {{"out_pad", Ints{0, 0, 0, 0}}, stride},
+                  "A transposed convolution with an OHWI filter.", convolve_backwards),
+      {matmul.name, Category::layer, "a b a_zp b_zp", {{out_type, f32}}, "Multiplies two batches of matrices.",
+       multiply_matrices},
+      {"tosa.FFT2D", Category::layer, "real imaginary", {{"inverse", false}, {"local_bound", false}},
+       "The Fourier transform of each complex matrix.",
+       [](const Call& c) { return k::fourier2d(c[0], c[1], c("inverse").flag()); }, two_results},
+      {"tosa.RFFT2D", Category::layer, "real", {{"local_bound", false}}, "The Fourier transform of each real matrix.",
+       transform_real, two_results},
+      {max_pool2d.name, Category::pool, "input", {kernel, stride, no_padding, nan_mode()},
+       "The largest element of each window.", pool_largest},
+      {avg_pool2d.name, Category::pool, "input input_zp output_zp", {kernel, stride, no_padding, {"acc_type", f32}},
+       "The mean of each window, padding left out.", pool_mean},
+      {argmax.name, Category::pool, "input", {{"axis", 0}, nan_mode()},
+       "The first index of the largest element along an axis.", first_largest},
+      reduction("tosa.REDUCE_ALL", Reduction::min, "Whether all along an axis are true."),
+      reduction("tosa.REDUCE_ANY", Reduction::max, "Whether any along an axis is true."),
+      extreme(reduce_max.name, Reduction::max, "The largest element along an axis."),
+      extreme("tosa.REDUCE_MIN", Reduction::min, "The smallest element along an axis."),
+      reduction("tosa.REDUCE_PRODUCT", Reduction::product, "The product along an axis."),
+      reduction(reduce_sum.name, Reduction::sum, "The sum along an axis."),
+  };
+}
+
+}  // namespace passlens::tosa
