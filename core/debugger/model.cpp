@@ -3,6 +3,7 @@
 #include "core/formats/graphdef/graphdef.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/formats/tflite/tflite.h"
+#include "core/formats/tosa/tosa.h"
 
 namespace passlens {
 namespace {
@@ -21,6 +22,7 @@ Snapshot read_graphdef(const Path& file, const graphdef::ReadOptions& options) {
   try {
     return graphdef::read(file, options);
   } catch (const Error&) {
+    if (suffix_of(file) == ".tosa") return tosa::read(file);
     if (suffix_of(file) != ".tflite" && suffix_of(file) != ".circle") throw;
     return tflite::read(file).graph;
   }
@@ -47,6 +49,10 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
     recording = read_recording(options.file);
     graph = recording->history->initial();
     envelope = recording->envelope;
+    is_tosa = std::ranges::any_of(graph.ids(), [&](NodeId id) { return graph[id].op->dialect() == "tosa"; });
+  } else if (tosa::is_file(options.file)) {
+    graph = tosa::read(options.file, options.outputs);
+    is_tosa = true;
   } else if (tflite::format_of(options.file)) {
     tflite::Contents contents = tflite::read(options.file, options.outputs);
     graph = std::move(contents.graph);
@@ -61,12 +67,16 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
   });
 }
 
-std::string Model::default_pipeline() const { return name_of(envelope ? envelope->format : tflite::Format::tflite); }
+std::string Model::default_pipeline() const {
+  return is_tosa ? "tosa" : name_of(envelope ? envelope->format : tflite::Format::tflite);
+}
 
-std::string Model::suffix() const { return "." + (envelope ? name_of(envelope->format) : "pb"); }
+std::string Model::suffix() const { return "." + (envelope || is_tosa ? default_pipeline() : "pb"); }
 
 void Model::write_part(const Path& path, const Snapshot& part) const {
-  if (envelope) {
+  if (is_tosa) {
+    tosa::write(path, part);
+  } else if (envelope) {
     tflite::write(path, part, envelope->format);
   } else {
     graphdef::write(path, part);

@@ -24,6 +24,7 @@ struct Model {
   Snapshot graph;
   std::optional<Recording> recording;        ///< If that is what the file is.
   std::optional<tflite::Envelope> envelope;  ///< If the model came as TFLite or Circle.
+  bool is_tosa = false;                      ///< Whether it came as TOSA.
   NamedTensors given_inputs;
   std::vector<std::string> notes;  ///< What the user should be told about the inputs.
 };

@@ -91,7 +91,8 @@ DType accumulator_of(DType dtype) { return is_float(dtype) ? f32 : dtype == i8 ?
 
 bool is_shape_operand(const Op& op, std::size_t slot) {
   if (op.name == pad.name) return slot == 1;
-  return slot > 0 && (op.name == reshape.name || op.name == slice.name || op.name == tile.name || op.name == resize.name);
+  return slot > 0 &&
+         (op.name == reshape.name || op.name == slice.name || op.name == tile.name || op.name == resize.name);
 }
 
 k::Window window_of(const Attributes& attributes) {

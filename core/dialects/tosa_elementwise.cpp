@@ -86,7 +86,8 @@ Term multiply(const Call& c) {
   const auto product = [&] { return is_float(dtype) ? c[0] * c[1] : k::cast(c[0], i32) * k::cast(c[1], i32); };
   if (!c[2].is_known()) return Term(product().type());
   if (c[2].integer() == 0) return product();
-  if (dtype != i32) return k::provided(product(), Tensor::scalar(0, boolean), unpredictable(c, "only int32 is shifted"));
+  if (dtype != i32)
+    return k::provided(product(), Tensor::scalar(0, boolean), unpredictable(c, "only int32 is shifted"));
   const Term shift = k::within(k::with_dims(c[2], {}), 0, 63, unpredictable(c, "a shift is outside 0 to 63"));
   return narrowed(c, k::multiply_and_shift(c[0], c[1], shift, ShiftRounding::half_up), i32);
 }
@@ -179,8 +180,9 @@ Term rescaled(const Call& c) {
   if (size_of(from) <= 2) x = x - before;
   // Every int32 is in range for a shift of 32 or more, which is the usual case.
   if (is_32 && c[2].is_known() && std::ranges::min(c[2].ints()) < 32) {
-    x = k::provided(x, k::binary(Binary::equal, k::multiply_and_shift(x, whole(1), shift, ShiftRounding::half_up), whole(0)),
-                    unpredictable(c, "a number is too large for its shift"));
+    x = k::provided(
+        x, k::binary(Binary::equal, k::multiply_and_shift(x, whole(1), shift, ShiftRounding::half_up), whole(0)),
+        unpredictable(c, "a number is too large for its shift"));
   }
   const Term scaled =
       k::multiply_and_shift(x, multiplier, shift, rounds_twice ? ShiftRounding::twice : ShiftRounding::half_up);
@@ -204,13 +206,14 @@ std::vector<Op> elementwise_rows() {
       broadcasting(row(pow.name, "x y", "x to the power y, for an x that is not negative.", power)),
       extreme(maximum.name, Binary::maximum),
       extreme(minimum.name, Binary::minimum),
-      broadcasting(
-          row(arithmetic_right_shift.name, "x y", "x / 2ʸ, rounded down or to nearest.", shift_right, {{"round", false}})),
+      broadcasting(row(arithmetic_right_shift.name, "x y", "x / 2ʸ, rounded down or to nearest.", shift_right,
+                       {{"round", false}})),
       bitwise(bitwise_and.name, Bitwise::both, "The bits that are set in both."),
       bitwise("tosa.BITWISE_OR", Bitwise::either, "The bits that are set in either."),
       bitwise("tosa.BITWISE_XOR", Bitwise::one_of, "The bits that differ."),
       bitwise(logical_left_shift.name, Bitwise::shift_left, "Shifts the bits of x left by y."),
-      bitwise("tosa.LOGICAL_RIGHT_SHIFT", Bitwise::shift_right, "Shifts the bits of x right by y, and brings in zeros."),
+      bitwise("tosa.LOGICAL_RIGHT_SHIFT", Bitwise::shift_right,
+              "Shifts the bits of x right by y, and brings in zeros."),
       broadcasting(rows::logical_and(logical_and.name)),
       broadcasting(rows::logical_or(logical_or.name)),
       broadcasting(rows::binary(logical_xor.name, Binary::not_equal)),

@@ -94,7 +94,8 @@ Term convolve_volumes(const Call& c, const Term& x, const Term& weight) {
   Term sum;
   Int first = 0;
   for (const Term& plane : k::unpack(weight, 1, weight.dim(1))) {
-    const Term taken = k::strided_slice(padded, {0, first}, {x.dim(0), first + ((depth - 1) * strides[0]) + 1}, {1, strides[0]}, {});
+    const Term taken =
+        k::strided_slice(padded, {0, first}, {x.dim(0), first + ((depth - 1) * strides[0]) + 1}, {1, strides[0]}, {});
     const Term images = k::with_dims(taken, {x.dim(0) * depth, x.dim(2), x.dim(3), x.dim(4)});
     const Term part = k::conv2d(images, plane, k::FilterLayout::ohwi, window);
     sum = sum ? sum + part : part;
@@ -192,7 +193,8 @@ Term pool_mean(const Call& c) {
   if (!c[0].is_known()) return Term(type);
 
   const auto sum_windows = [&](const Term& x) {
-    return k::depthwise_conv2d(x, k::broadcast_to(k::scalar(1, x), {1, window.size[0], window.size[1], x.dim(3)}), window);
+    return k::depthwise_conv2d(x, k::broadcast_to(k::scalar(1, x), {1, window.size[0], window.size[1], x.dim(3)}),
+                               window);
   };
   // It divides by multiplying with a reciprocal of 31 bits that is a little too large.
   const Tensor counts = sum_windows(Tensor::filled(i64, {1, c[0].dim(1), c[0].dim(2), 1}, 1)).value();
@@ -231,7 +233,8 @@ Op reduction(std::string_view name, Reduction kind, std::string_view summary) {
 }
 
 Op extreme(std::string_view name, Reduction kind, std::string_view summary) {
-  return {name,    Category::pool, "input", {{"axis", 0}, nan_mode()},
+  return {name,    Category::pool,
+          "input", {{"axis", 0}, nan_mode()},
           summary, [kind](const Call& c) { return extreme_along_axis(c, kind); }};
 }
 
@@ -260,19 +263,44 @@ std::vector<Op> layer_rows() {
                   convolve_depthwise),
       convolution(transpose_conv2d.name, 4, {{"out_pad", Ints{0, 0, 0, 0}}, stride},
                   "A transposed convolution with an OHWI filter.", convolve_backwards),
-      {matmul.name, Category::layer, "a b a_zp b_zp", {{out_type, f32}}, "Multiplies two batches of matrices.",
+      {matmul.name,
+       Category::layer,
+       "a b a_zp b_zp",
+       {{out_type, f32}},
+       "Multiplies two batches of matrices.",
        multiply_matrices},
-      {"tosa.FFT2D", Category::layer, "real imaginary", {{"inverse", false}, {"local_bound", false}},
+      {"tosa.FFT2D",
+       Category::layer,
+       "real imaginary",
+       {{"inverse", false}, {"local_bound", false}},
        "The Fourier transform of each complex matrix.",
-       [](const Call& c) { return k::fourier2d(c[0], c[1], c("inverse").flag()); }, two_results},
-      {"tosa.RFFT2D", Category::layer, "real", {{"local_bound", false}}, "The Fourier transform of each real matrix.",
-       transform_real, two_results},
-      {max_pool2d.name, Category::pool, "input", {kernel, stride, no_padding, nan_mode()},
-       "The largest element of each window.", pool_largest},
-      {avg_pool2d.name, Category::pool, "input input_zp output_zp", {kernel, stride, no_padding, {"acc_type", f32}},
-       "The mean of each window, padding left out.", pool_mean},
-      {argmax.name, Category::pool, "input", {{"axis", 0}, nan_mode()},
-       "The first index of the largest element along an axis.", first_largest},
+       [](const Call& c) { return k::fourier2d(c[0], c[1], c("inverse").flag()); },
+       two_results},
+      {"tosa.RFFT2D",
+       Category::layer,
+       "real",
+       {{"local_bound", false}},
+       "The Fourier transform of each real matrix.",
+       transform_real,
+       two_results},
+      {max_pool2d.name,
+       Category::pool,
+       "input",
+       {kernel, stride, no_padding, nan_mode()},
+       "The largest element of each window.",
+       pool_largest},
+      {avg_pool2d.name,
+       Category::pool,
+       "input input_zp output_zp",
+       {kernel, stride, no_padding, {"acc_type", f32}},
+       "The mean of each window, padding left out.",
+       pool_mean},
+      {argmax.name,
+       Category::pool,
+       "input",
+       {{"axis", 0}, nan_mode()},
+       "The first index of the largest element along an axis.",
+       first_largest},
       reduction("tosa.REDUCE_ALL", Reduction::min, "Whether all along an axis are true."),
       reduction("tosa.REDUCE_ANY", Reduction::max, "Whether any along an axis is true."),
       extreme(reduce_max.name, Reduction::max, "The largest element along an axis."),

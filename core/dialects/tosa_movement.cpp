@@ -3,7 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "core/dialects/common_rows.h"
+#include "core/dialects/flow_rows.h"
 #include "core/dialects/tosa_rows.h"
+#include "core/ir/snapshot.h"
 #include "core/kernels/guards.h"
 #include "core/kernels/joining.h"
 #include "core/kernels/scatter.h"
@@ -135,32 +137,66 @@ Term resized(const Call& c) {
 
 std::vector<Op> movement_rows() {
   return {
-      {concat.name, movement, "values...", {{"axis", 0}}, "Joins tensors along an axis.",
+      {concat.name,
+       movement,
+       "values...",
+       {{"axis", 0}},
+       "Joins tensors along an axis.",
        [](const Call& c) { return k::concat(c.operands, axis_of(c)); }},
       {pad.name, movement, "input padding pad_const", {}, "Adds a border of one value.", padded},
       {reshape.name, movement, "input shape", {}, "The same elements in another shape.", reshaped},
-      {reverse.name, movement, "input", {{"axis", 0}}, "Reverses the order along an axis.",
+      {reverse.name,
+       movement,
+       "input",
+       {{"axis", 0}},
+       "Reverses the order along an axis.",
        [](const Call& c) { return k::reverse(c[0], {axis_of(c)}); }},
       {slice.name, movement, "input start size", {}, "A box out of its input.", sliced},
       {tile.name, movement, "input multiples", {}, "Repeats the whole input along each axis.", tiled},
-      {transpose.name, movement, "input", {{"perms", Ints{}}},
-       "Reorders axes: axis i of the result is axis perms[i] of the input.", transposed},
+      {transpose.name,
+       movement,
+       "input",
+       {{"perms", Ints{}}},
+       "Reorders axes: axis i of the result is axis perms[i] of the input.",
+       transposed},
       {gather.name, movement, "values indices", {}, "Picks rows of each matrix by index.", gathered},
-      {"tosa.SCATTER", movement, "values indices input", {}, "Replaces rows of each matrix by index.",
+      {"tosa.SCATTER",
+       movement,
+       "values indices input",
+       {},
+       "Replaces rows of each matrix by index.",
        [](const Call& c) {
          return k::scatter_rows(c[0], indices_of(c), c[2], unpredictable(c, "an index is out of range or repeats"));
        }},
-      {resize.name, movement, "input scale offset border", {{"mode", "NEAREST", {"NEAREST", "BILINEAR"}}},
-       "Resizes an image. Interpolated integers are not divided by the scale.", resized},
-      {identity.name, Category::control, "input", {{int4, false}}, "Passes its input on unchanged.",
+      {resize.name,
+       movement,
+       "input scale offset border",
+       {{"mode", "NEAREST", {"NEAREST", "BILINEAR"}}},
+       "Resizes an image. Interpolated integers are not divided by the scale.",
+       resized},
+      {identity.name,
+       Category::control,
+       "input",
+       {{int4, false}},
+       "Passes its input on unchanged.",
        [](const Call& c) { return c(int4).flag() ? as_int4(c, c[0]) : c[0]; }},
+      rows::conditional(cond_if.name),
+      rows::loop(while_loop.name),
 
-      {variable.name, Category::control, "", {{"name", ""}, {"initial_value", Tensor::scalar(0)}},
+      {variable.name,
+       Category::control,
+       "",
+       {{"name", ""}, {"initial_value", Tensor::scalar(0)}},
        "What a variable holds when a run starts. Every run of passlens is the first.",
        [](const Call& c) { return Term(c("initial_value").tensor()); }},
       rows::identity(variable_read.name, "Passes on what a variable holds at this point."),
-      {variable_write.name, Category::control, "input", {{"name", ""}}, "What a variable holds when a run ends.",
-       [](const Call&) { return Terms(); }, [](const Attributes&, std::size_t) { return std::size_t{0}; }},
+      {variable_write.name,
+       Category::control,
+       "input",
+       {{"name", ""}},
+       "What a variable holds when a run ends.",
+       [](const Call&) { return Terms(); },
+       [](const Attributes&, std::size_t) { return std::size_t{0}; }},
   };
 }
 

@@ -18,7 +18,9 @@ const reflection::Enum& enum_named(const std::string& name) {
   return *schema().enums()->LookupByKey(("passlens.tosa.wire." + name).c_str());
 }
 
-const reflection::Enum& enum_of(const reflection::Field& field) { return *schema().enums()->Get(field.type()->index()); }
+const reflection::Enum& enum_of(const reflection::Field& field) {
+  return *schema().enums()->Get(field.type()->index());
+}
 
 bool is_element(const reflection::Enum& type) { return type.name()->string_view().ends_with("Element"); }
 

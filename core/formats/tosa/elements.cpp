@@ -8,8 +8,18 @@ namespace {
 using enum DType;
 
 constexpr auto elements = std::to_array<std::pair<std::string_view, DType>>({
-    {"BOOL", boolean}, {"INT8", i8}, {"INT16", i16}, {"INT32", i32}, {"INT48", i64}, {"FP32", f32}, {"FP16", f16},
-    {"BF16", bf16}, {"INT4", i8}, {"SHAPE", i64}, {"UINT8", u8}, {"UINT16", u16},
+    {"BOOL", boolean},
+    {"INT8", i8},
+    {"INT16", i16},
+    {"INT32", i32},
+    {"INT48", i64},
+    {"FP32", f32},
+    {"FP16", f16},
+    {"BF16", bf16},
+    {"INT4", i8},
+    {"SHAPE", i64},
+    {"UINT8", u8},
+    {"UINT16", u16},
 });
 
 constexpr Int nibble = 4;

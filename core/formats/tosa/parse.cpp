@@ -25,7 +25,8 @@ Names names_of(const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String
 /// Weights may follow the FlatBuffer, beyond the size that one can have.
 flatbuffers::Verifier verifier_of(const std::string& file) {
   constexpr int deepest = 16;
-  const auto size = static_cast<flatbuffers::uoffset_t>(std::min<std::size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  const auto size =
+      static_cast<flatbuffers::uoffset_t>(std::min<std::size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
   return flatbuffers::Verifier(reinterpret_cast<const std::uint8_t*>(file.data()), size, deepest, size);
 }
 
@@ -81,7 +82,8 @@ class Parser {
 
   Declaration declaration_of(const wire::Tensor& tensor) const {
     const Ints dims = ints_of(tensor.shape());
-    require(std::ranges::all_of(dims, [](Int dim) { return dim >= unknown_dim; }), "it has the shape {}", shape_text(dims));
+    require(std::ranges::all_of(dims, [](Int dim) { return dim >= unknown_dim; }), "it has the shape {}",
+            shape_text(dims));
     element_count(dims);  // Throws if it is too large to count.
     const std::string_view element = name_in(is_old_ ? "OldElement" : "Element", tensor.type());
     Declaration declared{.type = {tensor.scale_type() == 0 ? dtype_of_element(element) : DType::unknown},
@@ -112,7 +114,9 @@ class Parser {
         (is_old_ ? wire::VerifyOldAttributes(verifier_, source.attributes(), wire::OldAttributes{source.tag()})
                  : wire::VerifyAttributes(verifier_, source.attributes(), wire::Attributes{source.tag()}));
     require(is_sound, "{}", damaged);
-    (source.tag() == source.op() ? has_own_tag_ : has_foreign_tag_) |= source.tag() != 0;
+    const wire::Op tag{source.tag()};
+    const bool is_access = tag == wire::Op::VARIABLE_READ || tag == wire::Op::VARIABLE_WRITE;  // An IDENTITY's too.
+    (source.tag() == source.op() || is_access ? has_own_tag_ : has_foreign_tag_) |= source.tag() != 0;
     const std::string_view name = name_in(is_old_ ? "OldOp" : "Op", source.op());
     Operator parsed{name.empty() ? fmt::format("OP_{}", source.op()) : std::string(name), names_of(source.inputs()),
                     names_of(source.outputs()), read_attributes(source, is_old_)};

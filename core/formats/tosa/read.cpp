@@ -78,7 +78,8 @@ class Reader {
                                           .attributes = {{"index", index++}},
                                           .results = {declared.type},
                                           .problem = declared.problem});
-        require(scope.values.emplace(name, input).second || names == &captured, "it is damaged: '{}' is an input twice", name);
+        require(scope.values.emplace(name, input).second || names == &captured, "it is damaged: '{}' is an input twice",
+                name);
       }
     }
     for (const Operator* source : order_.operators_of(scope.block)) add_operator(scope, *source);
@@ -201,7 +202,8 @@ class Reader {
       Names outputs = block->outputs;
       if (!is_condition) outputs.insert(outputs.end(), handed_back.begin(), handed_back.end());
       read_block(inner, captured, outputs);
-      require(!is_condition || inner.written.empty(), "writing a variable in the condition of a loop is not implemented");
+      require(!is_condition || inner.written.empty(),
+              "writing a variable in the condition of a loop is not implemented");
     }
     index = 0;
     for (const std::string& name : source.outputs) bind(scope, name, {id, index++});

@@ -21,7 +21,8 @@ class Upgrade {
   void run() {
     const Op* row = find_op("tosa." + old_.op);
     for (const auto& [name, value] : old_.attributes) {
-      if (row == nullptr || row->attribute(name) != nullptr || name.ends_with("_graph")) new_.attributes.set(name, value);
+      if (row == nullptr || row->attribute(name) != nullptr || name.ends_with("_graph"))
+        new_.attributes.set(name, value);
     }
     if (!old_.inputs.empty() && !old_.outputs.empty() && input().dtype != unknown) convert();
     block_.operators.push_back(std::move(new_));
@@ -141,7 +142,8 @@ class Upgrade {
   void rescale() {
     add_lists({"multiplier"}, get("scale32").flag() ? i32 : i16);
     add_lists({"shift"}, i8);
-    for (const auto& [side, dtype] : {std::pair("input", input().dtype), {"output", declared(old_.outputs[0]).type.dtype}}) {
+    for (const auto& [side, dtype] :
+         {std::pair("input", input().dtype), {"output", declared(old_.outputs[0]).type.dtype}}) {
       const std::string flag = fmt::format("{}_unsigned", side);
       const bool is_unsigned = get(flag).flag() || dtype == u8 || dtype == u16;
       new_.attributes.set(flag, is_unsigned);

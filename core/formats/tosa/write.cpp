@@ -44,7 +44,7 @@ struct File {
   }
 
   const Snapshot& graph;
-  flatbuffers::FlatBufferBuilder builder = {};
+  flatbuffers::FlatBufferBuilder builder = flatbuffers::FlatBufferBuilder();
   std::vector<Offset<wire::Region>> regions = {};
   std::unordered_set<std::string> taken = {};
   std::unordered_map<std::string, int> suffixes = {};
@@ -64,9 +64,9 @@ class BlockWriter {
       if (graph_[id].op->name == variable.name) concerning(describe(graph_[id]), [&] { read_variable(graph_[id]); });
     }
     for (const NodeId id : nodes) concerning(describe(graph_[id]), [&] { add_node(graph_[id]); });
-    const auto block = wire::CreateBlock(out_, out_.CreateString(name), out_.CreateVector(operators_),
-                                         out_.CreateVector(tensors_), strings(inputs_), strings(outputs_),
-                                         out_.CreateVector(shapes_));
+    const auto block =
+        wire::CreateBlock(out_, out_.CreateString(name), out_.CreateVector(operators_), out_.CreateVector(tensors_),
+                          strings(inputs_), strings(outputs_), out_.CreateVector(shapes_));
     file_.regions[place] = wire::CreateRegion(out_, out_.CreateString(name), out_.CreateVector(&block, 1));
   }
 
@@ -111,7 +111,8 @@ class BlockWriter {
                const std::string& variable_name = {}) {
     const auto data = contents ? write_bytes(out_, pack(element, contents).bytes()) : 0;
     if (element == "SHAPE") {
-      shapes_.push_back(wire::CreateShape(out_, out_.CreateString(name), static_cast<std::uint32_t>(contents.size()), data));
+      shapes_.push_back(
+          wire::CreateShape(out_, out_.CreateString(name), static_cast<std::uint32_t>(contents.size()), data));
       return;
     }
     require(type.shape.has_value(), "its rank is not known");
@@ -202,7 +203,8 @@ class BlockWriter {
       return emit("IDENTITY", inputs, {variable_tensor(node, graph_.type(node.operands[0]))});
     Names outputs;
     for (std::uint32_t i = 0; i < node.results.size(); ++i) outputs.push_back(result({node.id, i}));
-    emit(node.op->name == variable_read.name ? "IDENTITY" : node.op->short_name(), inputs, outputs, attributes_for(node));
+    emit(node.op->name == variable_read.name ? "IDENTITY" : node.op->short_name(), inputs, outputs,
+         attributes_for(node));
   }
 
   File& file_;
