@@ -2,20 +2,26 @@
 
 #include <QAbstractTableModel>
 
-#include "views/session.h"
+#include "core/eval/plane.h"
+#include "views/value_report.h"
 
 namespace passlens::views {
 
-/// The elements of a value, before beside after. It shows one page, since a view cannot scroll through millions.
+/// Elements of a value, read only when a view asks for them. It shows one page from the plane's origin on, since a
+/// view cannot scroll through millions.
 class NumbersModel : public QAbstractTableModel {
   Q_OBJECT
 
  public:
   static constexpr Int page_size = 10000;
 
-  void show(ValueReport report);
-  void turn_to(Int page);
-  Int page_count() const { return (size() + page_size - 1) / page_size; }
+  /// A row for each element and a column for each layer. `plane` runs along the flattened tensor.
+  void show_list(std::vector<ValueReport::Layer> layers, Plane plane);
+  /// One layer, with the cells marked in which `change` is not 0.
+  void show_plane(ValueReport::Layer layer, Numbers change, Plane plane);
+
+  Int element_at(const QModelIndex& index) const;
+  QModelIndex index_of(Int element) const;
 
   int rowCount(const QModelIndex& parent = {}) const override;
   int columnCount(const QModelIndex& parent = {}) const override;
@@ -23,10 +29,13 @@ class NumbersModel : public QAbstractTableModel {
   QVariant headerData(int section, Qt::Orientation orientation, int role = Qt::DisplayRole) const override;
 
  private:
-  Int size() const { return std::max(report_.sides[0].tensor.size(), report_.sides[1].tensor.size()); }
-
-  ValueReport report_;
-  Int first_ = 0;
+  std::vector<ValueReport::Layer> layers_;
+  Numbers change_;
+  Plane plane_;
+  bool is_list_ = true;
 };
+
+/// The real value, and after it the stored one if that is quantised. Without `digits`, it has them all.
+QString cell_text(const ValueReport::Layer& layer, Int element, std::optional<int> digits = {});
 
 }  // namespace passlens::views

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/tensor.h"
+#include "core/eval/numbers.h"
 
 namespace passlens {
 
@@ -13,14 +13,24 @@ struct Statistics {
   Int zeros = 0;
   Int nans = 0;
   Int infinities = 0;
+  Int largest = 0;  ///< The position of the first element of largest magnitude.
 };
 
-Statistics statistics_of(const Tensor& tensor);
+Statistics statistics_of(const Numbers& numbers, const std::stop_token& stop = {});
 
-/// `after − before` in float64, and 0 where both are the same infinity or both NaN. The shapes must be equal.
-Tensor difference(const Tensor& before, const Tensor& after);
+/// The absolute value, where NaN counts as the largest.
+double magnitude(double number);
+inline Int largest_element(const Tensor& tensor) { return statistics_of(tensor).largest; }
 
-/// The position of the element of largest magnitude, where NaN counts as the largest.
-Int largest_element(const Tensor& tensor);
+/// How many finite elements lie in each of a row of equal bins.
+struct Histogram {
+  double low = 0;
+  double bin_width = 1;
+  Ints counts = {};
+};
+
+/// Empty bins from `min` to `max`. For values that lie `spacing` apart, every bin holds equally many of them.
+Histogram bins_for(double min, double max, double spacing);
+Histogram counted(Histogram bins, const Numbers& numbers, const std::stop_token& stop = {});
 
 }  // namespace passlens

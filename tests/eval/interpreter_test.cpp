@@ -108,7 +108,7 @@ class InterpreterTest : public QObject {
     QCOMPARE((std::vector{s.min, s.max, s.mean}), (std::vector{0.0, 4.0, 2.0}));
     QCOMPARE((Ints{s.zeros, s.nans, s.infinities}), (Ints{1, 1, 1}));
     const std::vector<Tensor> sides = tensors("f32[3]{1,inf,nan}; f32[3]{3,inf,nan}");
-    COMPARE_TEXT(disagreement({difference(sides[0], sides[1])}, tensors("f64[3]{2,0,0}")), "");
+    COMPARE_TEXT(disagreement({difference(sides[0], sides[1]).to_tensor(DType::f64)}, tensors("f64[3]{2,0,0}")), "");
   }
 };
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "views/theme.h"
+#include "views/value_report.h"
+
+namespace passlens::views {
+
+/// Rich text: a line for each side, with its type, range and quantisation, and a sentence on how they differ.
+QString summary_html(const ValueReport& report, const Theme& theme);
+
+}  // namespace passlens::views
