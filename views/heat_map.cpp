@@ -68,8 +68,9 @@ QRectF HeatMap::cell_rect(Int row, Int column) const {
   const QRectF picture = picture_rect();
   const QSizeF size(picture.width() / static_cast<double>(thumbnail_.columns),
                     picture.height() / static_cast<double>(thumbnail_.rows));
-  return {picture.topLeft() + QPointF(static_cast<double>(column) * size.width(), static_cast<double>(row) * size.height()),
-          size};
+  return {
+      picture.topLeft() + QPointF(static_cast<double>(column) * size.width(), static_cast<double>(row) * size.height()),
+      size};
 }
 
 QPointF HeatMap::position_of(Int element) const {
@@ -120,7 +121,8 @@ void HeatMap::paintEvent(QPaintEvent* /*event*/) {
     if (has_room_for_text) {
       painter.drawText(cell, Qt::AlignCenter, number_text(value, 2));
     } else {
-      for (const QPointF arm : {QPointF(4, 4), QPointF(4, -4)}) painter.drawLine(cell.center() - arm, cell.center() + arm);
+      for (const QPointF arm : {QPointF(4, 4), QPointF(4, -4)})
+        painter.drawLine(cell.center() - arm, cell.center() + arm);
     }
   }
   if (marked_ && !is_busy()) {
@@ -161,9 +163,9 @@ bool HeatMap::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
   const auto& help = static_cast<const QHelpEvent&>(*event);
   const std::optional<Int> element = element_at(help.pos());
-  QToolTip::showText(help.globalPos(),
-                     element ? position_text(*element, shown_.plane.dims) + " = " + cell_text(shown_.layer, *element)
-                             : QString());
+  QToolTip::showText(
+      help.globalPos(),
+      element ? position_text(*element, shown_.plane.dims) + " = " + cell_text(shown_.layer, *element) : QString());
   return true;
 }
 

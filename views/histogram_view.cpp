@@ -74,8 +74,9 @@ void HistogramView::paintEvent(QPaintEvent* /*event*/) {
       painter.drawLine(key.left(), key.center().y(), key.right(), key.center().y());
     }
     const Statistics& s = layer.statistics;
-    const QString caption = tr("%1: mean %2 ± %3, zeros: %4")
-                                .arg(layer.title, number_text(s.mean, 3), number_text(s.deviation, 3), count_text(s.zeros));
+    const QString caption =
+        tr("%1: mean %2 ± %3, zeros: %4")
+            .arg(layer.title, number_text(s.mean, 3), number_text(s.deviation, 3), count_text(s.zeros));
     painter.drawText(QRect(line + 8, i * line, width(), line), Qt::AlignVCenter,
                      fontMetrics().elidedText(caption, Qt::ElideLeft, width() - line - 8));
   }

@@ -11,7 +11,8 @@ namespace passlens::views {
 QString cell_text(const ValueReport::Layer& layer, Int element, std::optional<int> digits) {
   const double number = layer.numbers.at(element);
   if (layer.is_quantized)
-    return QString("%1 (%2)").arg(number_text(number, digits ? *digits - 2 : 9), qt(element_text(layer.stored, element)));
+    return QString("%1 (%2)").arg(number_text(number, digits ? *digits - 2 : 9),
+                                  qt(element_text(layer.stored, element)));
   if (layer.is_difference()) return number_text(number, digits ? *digits / 2 : 9);
   const bool is_rounded = digits && is_float(layer.stored.dtype());
   return is_rounded || !std::isfinite(number) ? number_text(number, digits.value_or(0))
@@ -49,7 +50,8 @@ int NumbersModel::rowCount(const QModelIndex& parent) const {
 }
 
 int NumbersModel::columnCount(const QModelIndex& parent) const {
-  return parent.isValid() ? 0 : static_cast<int>(is_list_ ? std::ssize(layers_) : std::min(plane_.columns(), page_size));
+  return parent.isValid() ? 0
+                          : static_cast<int>(is_list_ ? std::ssize(layers_) : std::min(plane_.columns(), page_size));
 }
 
 QVariant NumbersModel::data(const QModelIndex& index, int role) const {

@@ -80,11 +80,17 @@ void Session::show_finding(const Finding& finding) {
 }
 
 void Session::present(const Finding& finding) {
-  const auto job = [this, finding](const Worker::Context& context) {
-    ValueReport report{.sides = {{{.tensor = finding.before}, {.tensor = finding.after}}}, .is_finding = true};
+  const auto job = [this, run = run_, finding, budget = memory_budget_](const Worker::Context& context) {
+    ValueReport report{.sides = {{{tr("Before"), finding.before}, {tr("After"), finding.after}}}};
+    Values& values = Run::made(run->values, run->debugger.model(), run->debugger.history(), budget);
+    for (const layout::Side side : layout::sides) {
+      const Snapshot& graph = values.seek(side == layout::before ? std::max(finding.step - 1, 0) : finding.step);
+      const ValueId id = side == layout::before ? finding.value.before : finding.value.after;
+      if (id && graph.contains(id.node)) report.sides[side].quantization = graph.type(id).quantization;
+    }
     if (!finding.after) report.sides[layout::after].error = qt(finding.message);
-    report.summarize();
-    if (finding.element >= 0) report.worst_element = finding.element;
+    if (finding.element >= 0) report.blamed_element = finding.element;
+    report.summarize(context.stop);
     context.report([this, report] { Q_EMIT value_computed(report); });
   };
   evaluator_.start(job, report_failure());

@@ -92,17 +92,18 @@ void Session::compute(const Selection& value) {
     // Someone who holds a key down wants to see the graph move, and both cores should go to that.
     for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
     Values& values = Run::made(run->values, run->debugger.model(), run->debugger.history(), budget);
-    ValueReport report;
+    ValueReport report{.sides = {{{tr("Before")}, {tr("After")}}}};
     for (const auto& [side, id] : {std::pair(layout::before, value.before), std::pair(layout::after, value.after)}) {
       if (!id) continue;
       try {
-        values.seek(side == layout::before ? std::max(number - 1, 0) : number);
+        const Snapshot& graph = values.seek(side == layout::before ? std::max(number - 1, 0) : number);
         report.sides[side].tensor = values.compute(id, context.stop);
+        report.sides[side].quantization = graph.type(id).quantization;
       } catch (const Error& error) {
         report.sides[side].error = QString::fromUtf8(error.what());
       }
     }
-    report.summarize();
+    report.summarize(context.stop);
     context.report([this, report] { Q_EMIT value_computed(report); });
   };
   evaluator_.start(job, report_failure());

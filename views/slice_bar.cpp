@@ -13,7 +13,8 @@ SliceBar::SliceBar(QWidget* parent) : QWidget(parent) {
     box->setAccessibleName(box->toolTip());
     box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   }
-  connect(rows_, &QComboBox::activated, this, [this](int i) { choose_axis(plane_.row_axis, plane_.column_axis, i - 1); });
+  connect(rows_, &QComboBox::activated, this,
+          [this](int i) { choose_axis(plane_.row_axis, plane_.column_axis, i - 1); });
   connect(columns_, &QComboBox::activated, this,
           [this](int i) { choose_axis(plane_.column_axis, plane_.row_axis, i - 1); });
   hide();
@@ -83,7 +84,8 @@ void SliceBar::arrange() {
     place(box, axis < rank && seen_at_once > 0 && plane_.dims[axis] > seen_at_once);
     if (box->isHidden()) continue;
     const QSignalBlocker quiet(box);
-    box->setPrefix(!reach_.chooses_axes ? tr("from element ") : (is_shown ? tr("axis %1 from ") : tr("axis %1 at ")).arg(axis));
+    box->setPrefix(!reach_.chooses_axes ? tr("from element ")
+                                        : (is_shown ? tr("axis %1 from ") : tr("axis %1 at ")).arg(axis));
     box->setAccessibleName(box->prefix());
     box->setRange(0, static_cast<int>(std::min<Int>(plane_.dims[axis] - 1, std::numeric_limits<int>::max())));
     box->setSingleStep(static_cast<int>(seen_at_once));

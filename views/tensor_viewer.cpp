@@ -164,8 +164,10 @@ void TensorViewer::fill_view() {
       break;
     case View::table:
       header.setSectionResizeMode(QHeaderView::Interactive);
-      numbers_.show_plane(layer(), report_.change() != nullptr ? report_.change()->numbers : Numbers(), slices_->plane());
-      header.setDefaultSectionSize(fontMetrics().horizontalAdvance(layer().is_quantized ? "-0.00000 (-000)0" : "-0.000000000"));
+      numbers_.show_plane(layer(), report_.change() != nullptr ? report_.change()->numbers : Numbers(),
+                          slices_->plane());
+      header.setDefaultSectionSize(
+          fontMetrics().horizontalAdvance(layer().is_quantized ? "-0.00000 (-000)0" : "-0.000000000"));
       break;
     case View::heat_map:
     case View::heat_map_of_all:
@@ -236,7 +238,8 @@ void TensorViewer::save(std::size_t layer, bool is_raw, const Path& path) {
   };
   const auto job = [tell, saved = report_.layers.at(layer), is_raw, path](const Worker::Context& context) {
     const bool is_stored = !saved.is_difference() && (is_raw || !saved.is_quantized);
-    numpy::write_npy(path, is_stored ? saved.stored : saved.numbers.to_tensor(saved.is_difference() ? DType::f64 : DType::f32));
+    numpy::write_npy(
+        path, is_stored ? saved.stored : saved.numbers.to_tensor(saved.is_difference() ? DType::f64 : DType::f32));
     context.report([tell, path] { tell(tr("Wrote %1").arg(qt_path(path))); });
   };
   writer_.start(job, [tell](const QString& message) { tell("⚠ " + message); });

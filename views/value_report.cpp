@@ -37,9 +37,9 @@ void ValueReport::summarize(const std::stop_token& stop) {
     layer.statistics = statistics_of(layer.numbers, stop);
   const Layer& first = layers[0];
   const Layer& last = layers[is_same ? 0 : side_count - 1];
-  const Histogram shared_bins =
-      bins_for(std::fmin(first.statistics.min, last.statistics.min), std::fmax(first.statistics.max, last.statistics.max),
-               std::max(first.numbers.spacing(), last.numbers.spacing()));
+  const Histogram shared_bins = bins_for(std::fmin(first.statistics.min, last.statistics.min),
+                                         std::fmax(first.statistics.max, last.statistics.max),
+                                         std::max(first.numbers.spacing(), last.numbers.spacing()));
   for (Layer& layer : layers) {
     Statistics& s = layer.statistics;
     if (!is_same || &layer == &first) {

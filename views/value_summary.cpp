@@ -22,7 +22,8 @@ QString side_html(const ValueReport::Side& side, const ValueReport::Layer& layer
   QStringList facts{html(fmt::format("{} {}", side.tensor.dtype(), shape_text(side.tensor.dims())))};
   if (s.min <= s.max) facts << number_text(s.min, 4) + "&nbsp;…&nbsp;" + number_text(s.max, 4);
   if (layer.is_quantized) facts << quantization_text(*side.quantization);
-  for (const auto& [count, name] : {std::pair(s.nans, QString("NaN")), std::pair(s.infinities, QObject::tr("infinite"))}) {
+  for (const auto& [count, name] :
+       {std::pair(s.nans, QString("NaN")), std::pair(s.infinities, QObject::tr("infinite"))}) {
     if (count == 0) continue;
     facts << QString("<b style='color: white; background: %1'>&nbsp;⚠&nbsp;%2&nbsp;%3&nbsp;</b>")
                  .arg(Theme::problem.name(), count_text(count), name);

@@ -56,7 +56,8 @@ Numbers::Numbers(const Tensor& tensor, const std::shared_ptr<const Quantization>
     });
   };
   read_scales_ = [=](Int first, std::span<double> out) {
-    by_channel(first, out, channels, stride, [&](double& scale, Int channel) { scale = quantization->scales[channel]; });
+    by_channel(first, out, channels, stride,
+               [&](double& scale, Int channel) { scale = quantization->scales[channel]; });
   };
 }
 

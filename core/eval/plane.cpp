@@ -10,7 +10,8 @@ Plane Plane::likely(const Ints& dims) {
   for (Int axis = 0; axis < std::ssize(dims); ++axis) {
     if (dims[axis] != 1) long_axes.push_back(axis);
   }
-  if (dims.size() == 4 && dims[1] > 1 && dims[2] > 1) long_axes = dims[2] == dims[3] && dims[1] != dims[2] ? Ints{2, 3} : Ints{1, 2};
+  if (dims.size() == 4 && dims[1] > 1 && dims[2] > 1)
+    long_axes = dims[2] == dims[3] && dims[1] != dims[2] ? Ints{2, 3} : Ints{1, 2};
   if (long_axes.size() > 1) {
     plane.column_axis = long_axes.back();
     long_axes.pop_back();
@@ -22,7 +23,8 @@ Plane Plane::likely(const Ints& dims) {
 Int Plane::element(Int row, Int column) const {
   Int position = 0;
   for (Int axis = 0; axis < std::ssize(dims); ++axis)
-    position = (position * dims[axis]) + origin[axis] + (axis == row_axis ? row : 0) + (axis == column_axis ? column : 0);
+    position =
+        (position * dims[axis]) + origin[axis] + (axis == row_axis ? row : 0) + (axis == column_axis ? column : 0);
   return position;
 }
 

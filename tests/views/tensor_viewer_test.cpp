@@ -12,7 +12,9 @@ namespace {
 using views::TensorViewer;
 using views::ValueReport;
 
-std::shared_ptr<const Quantization> quantized(Quantization how) { return std::make_shared<Quantization>(std::move(how)); }
+std::shared_ptr<const Quantization> quantized(Quantization how) {
+  return std::make_shared<Quantization>(std::move(how));
+}
 
 struct Viewer : TensorViewer {
   explicit Viewer(ValueReport::Side a, ValueReport::Side b = {}) {
@@ -23,7 +25,9 @@ struct Viewer : TensorViewer {
     show_report(report);
   }
 
-  void settle() { require(QTest::qWaitFor([this] { return !is_busy(); }, 60000), "it did not come to rest"); }
+  void settle() {
+    require(QTest::qWaitFor([this] { return !is_busy(); }, 60000), "it did not come to rest");
+  }
   void choose(const char* box, int index) {
     findChild<QComboBox*>(box)->setCurrentIndex(index);
     Q_EMIT findChild<QComboBox*>(box)->activated(index);
@@ -121,12 +125,13 @@ class TensorViewerTest : public QObject {
   }
 
   void odd_pairs_show_in_every_view() {
-    const std::vector<ValueReport::Side> sides{{"none"},
-                                               {"scalar", Tensor::scalar(HUGE_VAL)},
-                                               {"empty", counting({3, 0})},
-                                               {"<b>", Tensor::filled(DType::boolean, {1, 5}, 1)},
-                                               {"wide", Tensor::of(DType::f64, {2}, {-1.7e308, 1.7e308})},
-                                               {"misfit", Tensor::filled(DType::i8, {2}, 1), quantized({{1, 2, 3}, {}})}};
+    const std::vector<ValueReport::Side> sides{
+        {"none"},
+        {"scalar", Tensor::scalar(HUGE_VAL)},
+        {"empty", counting({3, 0})},
+        {"<b>", Tensor::filled(DType::boolean, {1, 5}, 1)},
+        {"wide", Tensor::of(DType::f64, {2}, {-1.7e308, 1.7e308})},
+        {"misfit", Tensor::filled(DType::i8, {2}, 1), quantized({{1, 2, 3}, {}})}};
     for (const ValueReport::Side& a : sides) {
       for (const ValueReport::Side& b : sides) {
         Viewer v(a, b);
