@@ -206,7 +206,7 @@ void TensorViewer::note_element(std::optional<Int> element) {
   QStringList parts;
   for (const Layer& each : report_.layers) {
     if (element && view() != View::list && each.numbers.dims() == layer().numbers.dims())
-      parts << (each.title + " " + cell_text(each, *element, 6)).replace(' ', QChar::Nbsp);
+      parts << QString(each.title + " " + cell_text(each, *element, 6)).replace(' ', QChar::Nbsp);
   }
   readout_->setVisible(!parts.isEmpty());
   if (element && !parts.isEmpty())

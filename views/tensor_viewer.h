@@ -6,6 +6,7 @@
 #include <QStackedWidget>
 #include <QTableView>
 
+#include "core/formats/files.h"
 #include "views/heat_map.h"
 #include "views/histogram_view.h"
 #include "views/numbers_model.h"

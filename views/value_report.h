@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/eval/statistics.h"
+#include "core/layout/scene.h"
 
 namespace passlens::views {
 

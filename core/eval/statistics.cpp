@@ -53,8 +53,7 @@ Statistics statistics_of(const Numbers& numbers, const std::stop_token& stop) {
 Histogram bins_for(double min, double max, double spacing) {
   constexpr double most_bins = 64;
   if (!(min <= max)) return {};
-  if (spacing > 0) {
-    const double levels = std::round((max - min) / spacing) + 1;
+  if (const double levels = std::round((max - min) / spacing) + 1; std::isfinite(levels)) {
     const double per_bin = std::ceil(levels / most_bins);
     return {min - (spacing / 2), per_bin * spacing, Ints(static_cast<std::size_t>(std::ceil(levels / per_bin)))};
   }
