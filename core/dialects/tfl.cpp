@@ -1,6 +1,7 @@
 #include "core/dialects/tfl.h"
 
 #include <cctype>
+#include <cmath>
 
 #include "core/dialects/common_rows.h"
 #include "core/dialects/tfl_quantized.h"
@@ -22,12 +23,7 @@ using Specs = std::vector<AttributeSpec>;
 /// Gives the op a slot for an activation, which is applied to whatever it computes.
 Op activated(Op op) {
   op.attributes.push_back({activation, "NONE", {"NONE", "RELU", "RELU6", "RELU_N1_TO_1"}});
-  op.meaning = [plain = std::move(op.meaning)](const Call& c) {
-    Term x = plain(c).terms.front();
-    if (c(activation) == "RELU") return k::relu(x);
-    if (c(activation) == "RELU6") return k::relu6(x);
-    return c(activation) == "RELU_N1_TO_1" ? k::clamp(x, -1, 1) : x;
-  };
+  op.meaning = [plain = std::move(op.meaning)](const Call& c) { return activate(c, plain(c).terms.front()); };
   return op;
 }
 
@@ -42,8 +38,7 @@ Op pool(std::string_view name, std::string_view summary, Term (*kernel)(const Te
 }
 
 Term multiply_by_weights(const Call& c) {
-  const Term x = c("keep_num_dims").flag() ? c[0] : k::reshape(c[0], Tensor::indices({-1, c[1].dim(-1)}));
-  return rows::add_bias(k::fully_connected(x, c[1]), c[2]);
+  return rows::add_bias(k::fully_connected(as_rows(c[0], c[1], c("keep_num_dims").flag()), c[1]), c[2]);
 }
 
 Term normalize_instances(const Call& c) {
@@ -54,6 +49,19 @@ Term normalize_instances(const Call& c) {
   const Term variance = over_pixels(k::binary(Binary::squared_difference, c[0], centre));
   const Term gain = c[1] * k::unary(Unary::rsqrt, variance + k::scalar(c("epsilon").real(), c[0]));
   return (c[0] * gain) + (c[2] - (centre * gain));
+}
+
+/// A node that a rule has only just made cannot say which integers it wants, and gets int8.
+Term quantize_floats(const Call& c) {
+  const Type result = c.declared();
+  if (result.dtype == DType::unknown) return Term(Type{DType::i8, c[0].type().shape});
+  require(result.quantization != nullptr, "its result is {}, and not quantised", result);
+  return k::quantize(c[0], *result.quantization, result.dtype);
+}
+
+Term widen_halves(const Call& c) {
+  require(c[0].dtype() == DType::f16, "it needs float16 or quantised integers, not plain {}", c[0].dtype());
+  return k::cast(c[0], DType::f32);
 }
 
 std::vector<Op> layers() {
@@ -115,6 +123,18 @@ std::vector<Op> layers() {
       rows::arg_extreme("tfl.ARG_MAX", Reduction::max, {"output_type", "INT64", {"INT32", "INT64"}}),
       rows::arg_extreme("tfl.ARG_MIN", Reduction::min, {"output_type", "INT64", {"INT32", "INT64"}}),
       rows::fake_quant_by_attributes(fake_quant.name),
+      {quantize.name,
+       Category::quantization,
+       "x",
+       {},
+       "Rounds floats, or quantised integers, to the integers that its result's scale calls for.",
+       quantize_floats},
+      {dequantize.name,
+       Category::quantization,
+       "x",
+       {},
+       "The float32 that quantised integers or float16 stand for.",
+       widen_halves},
   };
 }
 
@@ -246,6 +266,21 @@ std::vector<Op> table() {
   ops.push_back(
       {variable.name, Category::control, "", {}, "The state of a recurrent op, which starts at zero.", starting_state});
   return ops;
+}
+
+std::pair<float, float> activation_range(std::string_view name) {
+  if (name == "RELU") return {0, HUGE_VALF};
+  if (name == "RELU6") return {0, 6};
+  return name == "RELU_N1_TO_1" ? std::pair(-1.0F, 1.0F) : std::pair(-HUGE_VALF, HUGE_VALF);
+}
+
+Term activate(const Call& c, const Term& x) {
+  const auto [low, high] = activation_range(c(activation).text());
+  return c(activation) == "NONE" ? x : k::clamp(x, low, high);
+}
+
+Term as_rows(const Term& x, const Term& weights, bool keeps_dims) {
+  return keeps_dims ? x : k::reshape(x, Tensor::indices({-1, weights.dim(-1)}));
 }
 
 k::Window window_of(const Attributes& attributes) {

@@ -43,6 +43,8 @@ inline constexpr OpName strided_slice{"tfl.STRIDED_SLICE"};
 inline constexpr OpName reshape{"tfl.RESHAPE"};
 inline constexpr OpName mean{"tfl.MEAN"};
 inline constexpr OpName instance_norm{"tfl.INSTANCE_NORM"};
+inline constexpr OpName quantize{"tfl.QUANTIZE"};
+inline constexpr OpName dequantize{"tfl.DEQUANTIZE"};
 inline constexpr OpName variable{"tfl.variable"};
 
 inline constexpr std::string_view activation = "fused_activation_function";
@@ -53,6 +55,12 @@ inline constexpr std::string_view mutated_inputs = "mutating_variable_inputs";
 /// How many of a node's last results only lend their quantisation to a step inside the op.
 inline constexpr std::string_view intermediate_count = "intermediate_count";
 
+/// The least and the most that a fused activation lets through.
+std::pair<float, float> activation_range(std::string_view name);
+/// Applies the node's fused activation to plain numbers.
+Term activate(const Call& c, const Term& x);
+/// The input of FULLY_CONNECTED, cut into rows as long as those of the weights unless it keeps its dimensions.
+Term as_rows(const Term& x, const Term& weights, bool keeps_dims);
 /// The window of a convolution or a pool. A convolution's size is left to its filter.
 kernels::Window window_of(const Attributes& attributes);
 /// The attributes that give `op` that window. Any padding becomes SAME, so the caller must know that it is.

@@ -66,8 +66,7 @@ Tensor compute_overlap_add(const Job& job, const Window& window, const Image& wi
   });
 }
 
-void require_filter(const Term& x, const Term& filter) {
-  require_same_dtype(x, filter);
+void require_filter(const Term& filter) {
   require(filter.rank() == 4, "it needs a filter of rank 4, not {}", filter.type());
   if (!filter.type().is_static()) throw NotYetKnown();
 }
@@ -75,7 +74,8 @@ void require_filter(const Term& x, const Term& filter) {
 }  // namespace
 
 Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window window) {
-  require_filter(x, filter);
+  require_same_dtype(x, filter);
+  require_filter(filter);
   const Ints& f = filter.dims();
   const auto [outputs, height, width, inputs] =
       layout == FilterLayout::ohwi ? as_image(f) : Image{f[3], f[0], f[1], f[2]};
@@ -92,26 +92,34 @@ Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window windo
 }
 
 Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window) {
-  require_filter(x, filter);
+  require_same_dtype(x, filter);
+  require_filter(filter);
   require(filter.dim(0) == 1, "a depthwise filter starts with an axis of size 1, unlike {}", filter.type());
   return conv2d(x, with_dims(filter, {filter.dim(1), filter.dim(2), 1, filter.dim(3)}), FilterLayout::hwio, window);
 }
 
-Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, Window window) {
-  require_filter(x, filter);
+Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, const Window& window) {
+  require_same_dtype(x, filter);
+  return cast(transpose_conv2d(shape, widen(filter), widen(x), window, fully_connected), x.dtype());
+}
+
+Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, Window window,
+                      const std::function<Term(const Term&, const Term&)>& product) {
+  require_filter(filter);
   const Ints in = image_dims(x.type());
   window.size = {filter.dim(1), filter.dim(2)};
-  const std::optional<Type> type = merge(Type{working_dtype(x.dtype()), dims_from(shape)},
-                                         Type{.shape = Ints{in[0], unknown_dim, unknown_dim, filter.dim(0)}});
+  const std::optional<Type> type =
+      merge(Type{.shape = dims_from(shape)}, Type{.shape = Ints{in[0], unknown_dim, unknown_dim, filter.dim(0)}});
   if (!type) fail("the output shape does not fit {} and the filter {}", x.type(), filter.type());
   const Pair size = image_size(*type);
   const Pair windows = window.output_size(size);
   require(merge(windows[0], in[1]) && merge(windows[1], in[2]) && merge(filter.dim(3), in[3]),
-          "no convolution by {} makes {} from {}", filter.type(), x.type(), *type);
-  if (!type->is_static()) return Term(Type{x.dtype(), type->shape});
-  const Term taps = with_dims(transpose(widen(filter), {1, 2, 0, 3}), {extent(filter.dims(), 0, 3), filter.dim(3)});
-  const Term patches = fully_connected(widen(x), taps);
-  return cast(derive(*type, {patches}, compute_overlap_add, window.spelled_out(size), as_image(in)), x.dtype());
+          "no convolution by {} makes {} from {}", filter.type(), x.type(), x.type().with_shape(type->shape));
+  const Term taps = with_dims(transpose(filter, {1, 2, 0, 3}), {extent(filter.dims(), 0, 3), filter.dim(3)});
+  const Term patches = product(with_dims(x, in), taps);
+  const Type result{patches.dtype(), type->shape};
+  if (!result.is_static()) return Term(result);
+  return derive(result, {patches}, compute_overlap_add, window.spelled_out(size), as_image(in));
 }
 
 }  // namespace passlens::kernels

@@ -15,6 +15,9 @@ Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window windo
 Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window);
 
 /// Runs backwards the convolution that `window` makes on an image of `shape`. The filter is OHWI.
-Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, Window window);
+Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, const Window& window);
+/// The same, with `product` in the place of `fully_connected`. Its element type is that of the result.
+Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, Window window,
+                      const std::function<Term(const Term&, const Term&)>& product);
 
 }  // namespace passlens::kernels

@@ -43,6 +43,26 @@ void multiply_plainly(const Product& p, const T* a, const T* b, T* out) {
 Ints batch_dims(const Ints& dims) { return {dims.begin(), dims.end() - 2}; }
 
 Tensor compute_matmul(const Job& job, const bool& transpose_a, const bool& transpose_b) {
+  return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
+    const T* const left = job[0].values<T>().data();
+    const T* const right = job[1].values<T>().data();
+    return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
+      for_each_product(job, transpose_a, transpose_b, [&](const Product& p, Int a, Int b, Int result) {
+        if constexpr (std::is_same_v<T, float>) {
+          // A matrix times a vector is bound by memory, and gains nothing from oneDNN.
+          if (!job.reproducible && p.m > 1 && p.m * p.n * p.k >= large_product)
+            return onednn::multiply(p, left + a, right + b, out.data() + result);
+        }
+        return multiply_plainly(p, left + a, right + b, out.data() + result);
+      });
+    });
+  });
+}
+
+}  // namespace
+
+void for_each_product(const Job& job, bool transpose_a, bool transpose_b,
+                      const std::function<void(const Product&, Int, Int, Int)>& visit) {
   const Ints& dims = job.result.dims();
   Ints batch = batch_dims(dims);
   Product p{.m = dims[dims.size() - 2], .n = dims.back(), .k = job[0].dims()[job[0].rank() - (transpose_a ? 2 : 1)]};
@@ -51,28 +71,13 @@ Tensor compute_matmul(const Job& job, const bool& transpose_a, const bool& trans
   const Ints a_strides = broadcast_strides(batch_dims(job[0].dims()), batch.size());
   const Ints b_strides = broadcast_strides(batch_dims(job[1].dims()), batch.size());
   if (job[1].rank() == 2 && !transpose_a) p.m *= element_count(std::exchange(batch, Ints(batch.size(), 1)));
-
-  return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
-    const auto multiply_one = [&](const T* a, const T* b, T* out) {
-      if constexpr (std::is_same_v<T, float>) {
-        // A matrix times a vector is bound by memory, and gains nothing from oneDNN.
-        if (!job.reproducible && p.m > 1 && p.m * p.n * p.k >= large_product) return onednn::multiply(p, a, b, out);
-      }
-      return multiply_plainly(p, a, b, out);
-    };
-    return Tensor::build<T>(dims, [&](std::span<T> out) {
-      for (Rows row(batch, {a_strides, b_strides}); row; ++row) {
-        for (Int i = 0; i < row.length(); ++i) {
-          multiply_one(job[0].values<T>().data() + ((row.offset(0) + (i * row.step(0))) * p.m * p.k),
-                       job[1].values<T>().data() + ((row.offset(1) + (i * row.step(1))) * p.k * p.n),
-                       out.data() + ((row.position() + i) * p.m * p.n));
-        }
-      }
-    });
-  });
+  for (Rows row(batch, {a_strides, b_strides}); row; ++row) {
+    for (Int i = 0; i < row.length(); ++i) {
+      visit(p, (row.offset(0) + (i * row.step(0))) * p.m * p.k, (row.offset(1) + (i * row.step(1))) * p.k * p.n,
+            (row.position() + i) * p.m * p.n);
+    }
+  }
 }
-
-}  // namespace
 
 Term matmul(const Term& a, const Term& b, bool transpose_a, bool transpose_b) {
   require_same_dtype(a, b);

@@ -125,6 +125,34 @@ void run(const Problem& problem, const float* source, const float* weights, floa
 
 void multiply(const Product& product, const float* a, const float* b, float* out) { run(product, a, b, out); }
 
+/// The primitives would pass their sums through float32, which holds only 24 bits of them.
+void multiply(const Product& p, const std::uint8_t* a, std::uint8_t a_zero, const std::int8_t* b, std::int8_t b_zero,
+              std::int32_t* out) {
+  choose_thread_count(multiplications(p) / 4);
+  const bool is_a_plain = p.a_strides == Pair{p.k, 1};
+  const bool is_b_plain = p.b_strides == Pair{p.n, 1};
+  const auto accumulate = [&](const std::uint8_t* part, std::uint8_t zero, float earlier) {
+    constexpr std::int32_t no_offset = 0;
+    const dnnl_status_t status = dnnl_gemm_u8s8s32(is_a_plain ? 'N' : 'T', is_b_plain ? 'N' : 'T', 'F', p.m, p.n, p.k,
+                                                   1, part, is_a_plain ? p.k : p.m, zero, b, is_b_plain ? p.n : p.k,
+                                                   b_zero, earlier, out, p.n, &no_offset);
+    require(status == dnnl_success, "oneDNN: an integer product failed");
+  };
+  constexpr auto vnni = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_vnni);
+  static const bool has_vnni = (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & vnni) == vnni;
+  if (has_vnni) {
+    accumulate(a, a_zero, 0);
+    return;
+  }
+  // Without VNNI, pairs of products are added in 16 bits and saturate. Seven bits cannot get that far, nor can the top
+  // one.
+  std::vector<std::uint8_t> part(p.m * p.k);
+  std::transform(a, a + part.size(), part.begin(), [](std::uint8_t x) { return x & 0x7FU; });
+  accumulate(part.data(), a_zero, 0);
+  std::transform(a, a + part.size(), part.begin(), [](std::uint8_t x) { return x & 0x80U; });
+  accumulate(part.data(), 0, 1);
+}
+
 void convolve(const Convolution& convolution, const float* input, const float* filter, float* out) {
   run(convolution, input, filter, out);
 }

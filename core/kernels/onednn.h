@@ -2,7 +2,7 @@
 
 #include "core/kernels/window.h"
 
-// The float32 arithmetic that is handed to oneDNN.
+// The arithmetic that is handed to oneDNN.
 namespace passlens::kernels {
 
 /// One product of an m×k matrix and a k×n matrix, either of which may be stored transposed.
@@ -13,6 +13,10 @@ struct Product {
   Pair a_strides{};  ///< Between rows, and between columns.
   Pair b_strides{};
 };
+
+/// Calls `visit(product, a, b, result)` for each pair of matrices in a batched product, with where each one starts.
+void for_each_product(const Job& job, bool transpose_a, bool transpose_b,
+                      const std::function<void(const Product&, Int, Int, Int)>& visit);
 
 /// A convolution on NHWC images, with its padding spelled out.
 struct Convolution {
@@ -26,6 +30,9 @@ struct Convolution {
 namespace onednn {
 
 void multiply(const Product& product, const float* a, const float* b, float* out);
+/// Exact, on any processor. Each zero point is subtracted from every element of its matrix.
+void multiply(const Product& product, const std::uint8_t* a, std::uint8_t a_zero, const std::int8_t* b,
+              std::int8_t b_zero, std::int32_t* out);
 void convolve(const Convolution& convolution, const float* input, const float* filter, float* out);
 
 }  // namespace onednn

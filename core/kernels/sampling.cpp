@@ -32,11 +32,14 @@ Tensor compute_average_pool(const Job& job, const Window& window) {
   std::vector<Int> taps(windows[0] * windows[1] * windows[2]);
   for_each_tap(window, as_image(job[0].dims()), windows,
                [&](Int, Int window_pixel, Int, Int) { ++taps[window_pixel]; });
-  return dispatch<float, double>(job.result.dtype, [&]<class T>(T) {
+  return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
     return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
-      fold_windows(job, window, out, T{}, std::plus<T>());
+      fold_windows(job, window, out, T{}, [](T a, T b) { return add(a, b); });
       for (Int pixel = 0; pixel < std::ssize(taps); ++pixel) {
-        for (T& sum : out.subspan(pixel * windows[3], windows[3])) sum /= static_cast<T>(taps[pixel]);
+        const auto count = static_cast<T>(taps[pixel]);
+        const T half = std::is_integral_v<T> ? count / 2 : 0;
+        for (T& sum : out.subspan(pixel * windows[3], windows[3]))
+          sum = (sum > 0 ? add(sum, half) : subtract(sum, half)) / count;
       }
     });
   });
@@ -67,20 +70,60 @@ float source_position(Int index, Int from, Int to, ResizeGrid grid) {
   return (static_cast<float>(index) + (grid.half_pixel_centers ? 0.5F : 0.0F)) * scale;
 }
 
-Term interpolate(const Term& x, Int axis, Int size, ResizeGrid grid) {
-  Ints lower;
-  Ints upper;
-  std::vector<double> fractions;
-  for (Int i = 0; i < size; ++i) {
-    const float at = source_position(i, x.dim(axis), size, grid) - (grid.half_pixel_centers ? 0.5F : 0.0F);
-    lower.push_back(std::clamp<Int>(static_cast<Int>(std::floor(at)), 0, x.dim(axis) - 1));
-    upper.push_back(std::clamp<Int>(static_cast<Int>(std::ceil(at)), 0, x.dim(axis) - 1));
-    fractions.push_back(at - std::floor(at));
+/// For each pixel along an axis of the result: the two that it lies between, and how far it is past the first.
+struct Neighbours {
+  /// `position` says where a pixel falls, in pixels.
+  Neighbours(const Term& x, Int resized_axis, Int size, const std::function<double(Int)>& position)
+      : axis(resized_axis) {
+    Ints lower;
+    Ints upper;
+    std::vector<double> offsets;
+    for (Int i = 0; i < size; ++i) {
+      const double at = position(i);
+      lower.push_back(std::clamp<Int>(static_cast<Int>(std::floor(at)), 0, x.dim(axis) - 1));
+      upper.push_back(std::clamp<Int>(static_cast<Int>(std::ceil(at)), 0, x.dim(axis) - 1));
+      offsets.push_back(at - static_cast<double>(lower.back()));
+    }
+    Ints along(4, 1);
+    along[axis] = size;
+    first = Tensor::indices(lower);
+    second = Tensor::indices(upper);
+    fraction = Tensor::of(DType::f64, along, offsets);
   }
-  Ints along(4, 1);
-  along[axis] = size;
-  const Term low = gather(x, Tensor::indices(lower), axis, 0);
-  return low + (gather(x, Tensor::indices(upper), axis, 0) - low) * Tensor::of(DType::f32, along, fractions);
+
+  Term blend(const Term& x) const {
+    const Term low = gather(x, first, axis, 0);
+    return low + (gather(x, second, axis, 0) - low) * cast(fraction, x.dtype());
+  }
+
+  Int axis;
+  Term first;
+  Term second;
+  Term fraction;
+};
+
+Neighbours float_neighbours(const Term& x, Int axis, Int size, ResizeGrid grid) {
+  return {x, axis, size,
+          [&](Int i) { return source_position(i, x.dim(axis), size, grid) - (grid.half_pixel_centers ? 0.5F : 0.0F); }};
+}
+
+Neighbours fixed_point_neighbours(const Term& x, Int axis, Int size, ResizeGrid grid) {
+  constexpr Int one = 1024;
+  const Int fence = grid.align_corners && size > 1 ? 1 : 0;
+  const Int stride = ((one * (x.dim(axis) - fence)) + ((size - fence) / 2)) / (size - fence);
+  const Int start = grid.half_pixel_centers ? (stride / 2) - (one / 2) : 0;
+  return {x, axis, size, [&](Int i) { return static_cast<double>(start + (i * stride)) / one; }};
+}
+
+/// The order of the float operations decides which way a half goes.
+Term blend_corners(const Term& x, const Neighbours& rows, const Neighbours& columns) {
+  const Term down = cast(rows.fraction, DType::f32);
+  const Term right = cast(columns.fraction, DType::f32);
+  const Term up = scalar(1, x) - down;
+  const Term left = scalar(1, x) - right;
+  const auto at = [&](const Term& row, const Term& column) { return gather(gather(x, row, 1, 0), column, 2, 0); };
+  return (at(rows.first, columns.first) * up * left) + (at(rows.second, columns.first) * down * left) +
+         (at(rows.first, columns.second) * up * right) + (at(rows.second, columns.second) * down * right);
 }
 
 Term take_nearest(const Term& x, Int axis, Int size, ResizeGrid grid) {
@@ -102,10 +145,29 @@ Term average_pool(const Term& x, const Window& window) {
   return pool(x, window, compute_average_pool);
 }
 
+Term rounded_average_pool(const Term& x, const Window& window) {
+  require(is_integer(x.dtype()), "it does not take {}", x.dtype());
+  return pool(x, window, compute_average_pool);
+}
+
 Term resize_bilinear(const Term& x, const Term& size, ResizeGrid grid) {
   const Ints dims = resized_dims(x, size, grid);
   if (!x.is_known() || !size.is_known()) return Term(Type{DType::f32, dims});
-  return interpolate(interpolate(cast(x, DType::f32), 2, dims[2], grid), 1, dims[1], grid);
+  return float_neighbours(x, 1, dims[1], grid).blend(float_neighbours(x, 2, dims[2], grid).blend(cast(x, DType::f32)));
+}
+
+Term resize_integers_bilinear(const Term& x, const Term& size, ResizeGrid grid) {
+  const Ints dims = resized_dims(x, size, grid);
+  if (!x.is_known() || !size.is_known()) return Term(x.type().with_shape(dims));
+  if (x.dtype() == DType::u8) {
+    const Term real = blend_corners(cast(x, DType::f32), float_neighbours(x, 1, dims[1], grid),
+                                    float_neighbours(x, 2, dims[2], grid));
+    return cast(real + scalar(0.5, real), x.dtype());
+  }
+  // Doubles hold these sums of 36 bits exactly.
+  const Term real = fixed_point_neighbours(x, 1, dims[1], grid)
+                        .blend(fixed_point_neighbours(x, 2, dims[2], grid).blend(cast(x, DType::f64)));
+  return cast(real + (unary(Unary::sign, real) * scalar(0.5, real)), x.dtype());
 }
 
 Term resize_nearest(const Term& x, const Term& size, ResizeGrid grid) {

@@ -125,7 +125,9 @@ class TfliteReadTest : public QObject {
     HandMade newer{.options_type = static_cast<BuiltinOptions>(200)};
     newer.options = tflite::CreateGeluOptions(newer.out, true).Union();
     VERIFY_MENTIONS(problem_in(read(std::move(newer))), "unknown kind 200");
-    VERIFY_MENTIONS(problem_in(read({.type = tflite::TensorType::INT8, .is_quantized = true})), "quantised");
+    VERIFY_MENTIONS(
+        problem_in(read({.code = BuiltinOperator::SIN, .type = tflite::TensorType::INT8, .is_quantized = true})),
+        "not implemented for quantised int8");
   }
 
   void an_output_keeps_its_name_although_an_earlier_tensor_has_it_too() {

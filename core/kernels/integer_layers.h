@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/kernels/window.h"
+
+// Exact sums of (input − its zero point) × (weight − its zero point), apart from any rescaling. Both sides are int8,
+// uint8 or int16. The sums are int64 if either side is int16, and else int32, wrapping around. Shapes are as for the
+// float kernels, and padding counts as the zero point.
+namespace passlens::kernels {
+
+struct ZeroPoints {
+  Int input = 0;
+  Int weights = 0;
+};
+
+Term integer_matmul(const Term& a, const Term& b, bool transpose_a, bool transpose_b, ZeroPoints zeros);
+/// The filter is OHWI.
+Term integer_conv2d(const Term& x, const Term& filter, Window window, ZeroPoints zeros);
+/// The filter is [1, height, width, channels × multiplier].
+Term integer_depthwise_conv2d(const Term& x, const Term& filter, Window window, ZeroPoints zeros);
+/// The filter is OHWI.
+Term integer_transpose_conv2d(const Term& shape, const Term& filter, const Term& x, const Window& window,
+                              ZeroPoints zeros);
+
+}  // namespace passlens::kernels
