@@ -11,6 +11,7 @@ int run_command_line(int argc, char** argv) {
   Flags flags;
   commands::Request request;
   std::string output;
+  std::vector<std::string> expectations;
   std::function<int()> chosen;
 
   const auto add_command = [&](const char* name, const char* help, int (*command)(const commands::Request&),
@@ -24,6 +25,7 @@ int run_command_line(int argc, char** argv) {
       request.model = flags.model_options();
       request.pipeline = flags.pipeline_options(pipeline);
       request.memory_budget = flags.memory_budget();
+      request.expected_counts = parse_counts("--expect", expectations);
       request.output = path_from(output);
       chosen = [&, command] { return command(request); };
     });
@@ -49,6 +51,9 @@ int run_command_line(int argc, char** argv) {
   CLI::App* check = add_command("check", "Find the first rewrite that changes the results", commands::check);
   check->add_flag("--json", request.json, "Print one JSON object");
   check->add_flag("--all", request.all, "Go on after the first finding");
+  check->add_option("--expect", expectations, "Fail unless the rule or pass takes exactly this many steps")
+      ->type_name("RULE=COUNT")
+      ->allow_extra_args(false);
   check->add_option("-o", output, "Also save a recording")->type_name("OUT.passlens");
   add_command("reduce", "Write the smallest model that fails in the same way", commands::reduce)
       ->add_option("-o", output, "Where the reproducer goes")

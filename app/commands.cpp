@@ -4,23 +4,13 @@
 
 #include "app/compiled.h"
 #include "app/status.h"
+#include "core/debugger/op_counts.h"
 #include "core/debugger/values.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/ir/text.h"
 #include "core/passes/pipelines.h"
 
 namespace passlens::commands {
-namespace {
-
-Json count_ops(const Snapshot& graph) {
-  std::map<std::string_view, int> counts;
-  for (const NodeId id : graph.ids()) ++counts[graph[id].op->name];
-  Json json = Json::object();
-  for (const auto& [name, count] : counts) json[std::string(name)] = count;
-  return json;
-}
-
-}  // namespace
 
 int run(const Request& request) {
   const Compiled compiled = open_and_compile(request);
@@ -85,8 +75,8 @@ int steps(const Request& request) {
   const int result = compiled.report();
   if (request.json) {
     print({{"steps", std::move(list)},
-           {"ops_before", count_ops(history->initial())},
-           {"ops_after", count_ops(cursor.graph())},
+           {"ops_before", count_ops(*history, 0)},
+           {"ops_after", count_ops(*history, history->size())},
            {"rules", to_json(compiled.compilation.tallies)}});
   }
   return result;

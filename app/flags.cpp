@@ -35,6 +35,8 @@ void Flags::add_to(CLI::App& command) {
       ->type_name("FILE");
   command.add_option("--pipeline", pipeline_, "Which passes run")->check(CLI::IsMember(pipeline_names()));
   repeatable("--knob", knobs_, "NAME=on|off", "Turn a pass or a lowering on or off");
+  repeatable("--move", moves_, "PASS=before|after:OTHER", "Run a pass, or one of your rules, next to another");
+  repeatable("--strategy", strategies_, "PHASE=saturate|restart", "Choose how a phase goes through its passes");
   repeatable("--skip", skipped_, "STEP", "Ban that step's rule on that step's node")->check(CLI::PositiveNumber);
   repeatable("--passes", rule_files_, "FILE", "Add the rules of a Lua script or a plug-in");
   command.add_option("--inputs", inputs_file_, "Input tensors, by name")->type_name("FILE.npz");
@@ -68,13 +70,26 @@ PipelineOptions Flags::pipeline_options(std::string_view default_pipeline) const
     require(state == "on" || state == "off", "--knob {} must be on or off, not '{}'", name, state);
     options.knobs[name] = state == "on";
   }
+  for (const std::string& move : moves_) options.edits.moves.push_back(Move::parse(move));
+  for (const std::string& strategy : strategies_) options.edits.set_strategy(strategy);
   return options;
 }
 
 void Flags::require_no_pipeline_for_recording() const {
-  const bool has_options = !pipeline_.empty() || !knobs_.empty() || !skipped_.empty() || !rule_files_.empty();
+  const bool has_options = !pipeline_.empty() || !knobs_.empty() || !skipped_.empty() || !rule_files_.empty() ||
+                           !moves_.empty() || !strategies_.empty();
   require(!has_options || !is_recording(path_from(model_)),
           "{}: a recording replays its own steps, and takes no pipeline options", model_);
+}
+
+std::map<std::string, int> parse_counts(std::string_view flag, const std::vector<std::string>& settings) {
+  std::map<std::string, int> counts;
+  for (const std::string& setting : settings) {
+    const auto [name, count] = split_setting(flag, setting);
+    require(!count.empty() && CLI::detail::lexical_cast(count, counts[name]), "{} {} must be a count, not '{}'", flag,
+            name, count);
+  }
+  return counts;
 }
 
 std::optional<int> parse(CLI::App& app, int argc, char** argv) {

@@ -21,6 +21,8 @@ class Flags {
   std::string model_;
   std::string pipeline_;
   std::vector<std::string> knobs_;
+  std::vector<std::string> moves_;
+  std::vector<std::string> strategies_;
   std::vector<int> skipped_;
   std::vector<std::string> rule_files_;
   std::string inputs_file_;
@@ -30,6 +32,9 @@ class Flags {
   std::optional<std::uint64_t> seed_;
   std::size_t memory_megabytes_ = 1024;
 };
+
+/// From settings of the form NAME=COUNT.
+std::map<std::string, int> parse_counts(std::string_view flag, const std::vector<std::string>& settings);
 
 /// Parses the command line. Gives an exit status if there is nothing more to do.
 std::optional<int> parse(CLI::App& app, int argc, char** argv);

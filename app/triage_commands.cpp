@@ -59,12 +59,29 @@ int exit_status(const Report& report) {
                                         : status::unchecked;
 }
 
+/// Tells of each count that is not as expected.
+bool meets_expectations(const Request& request, const Debugger& debugger) {
+  const History& history = *debugger.history();
+  bool is_met = true;
+  for (const auto& [name, expected] : request.expected_counts) {
+    int count = 0;
+    for (int number = 1; number <= history.size(); ++number)
+      count += history.step(number).rule == name || history.step(number).pass == name ? 1 : 0;
+    // Otherwise a misspelt name would always meet a count of 0.
+    require(count > 0 || debugger.knows(name), "--expect: there is no rule or pass called '{}'", name);
+    if (count != expected) tell(fmt::format("{} takes {} steps, and {} were expected", name, count, expected));
+    is_met &= count == expected;
+  }
+  return is_met;
+}
+
 }  // namespace
 
 int check(const Request& request) {
   require(request.output.empty() || suffix_of(request.output) == ".passlens",
           "{}: the output's suffix must be .passlens", to_string(request.output));
   const Compiled compiled = open_and_compile(request);
+  const bool is_as_expected = meets_expectations(request, compiled.debugger);
   const Report report = compiled.debugger.check(compiled.compilation.ending, {request.memory_budget, !request.all});
   if (!request.output.empty()) compiled.debugger.record(request.output, compiled.compilation, report);
   if (request.json) {
@@ -72,7 +89,7 @@ int check(const Request& request) {
   } else {
     print_report(report, compiled.debugger.history());
   }
-  return exit_status(report);
+  return is_as_expected ? exit_status(report) : status::fault_found;
 }
 
 int reduce(const Request& request) {

@@ -79,9 +79,10 @@ int run_window(int argc, char** argv) {
   int no_arguments = 1;
   const QApplication application(no_arguments, argv);
   QApplication::setApplicationName("passlens");
-  views::MainWindow window({views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
-                            {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files},
-                            flags.memory_budget()});
+  views::MainWindow window(
+      {views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
+       {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files, .edits = pipeline.edits},
+       flags.memory_budget()});
   if (!model.file.empty()) window.session().open(model, pipeline, step);
   if (checks) {
     QObject::connect(&window.session(), &views::Session::opened, &window.session(), &views::Session::run_to_bad_rewrite,

@@ -41,7 +41,7 @@ void KnobsPanel::refresh() {
   for (const int number : debugger.options().skipped_steps) {
     add(tr("skipped steps"), {tr("step %1").arg(number)}, false)->setData(0, skipped_step_role, number);
   }
-  for (const Knob& knob : debugger.knobs()) {
+  for (const Knob& knob : knobs_of(debugger.plan())) {
     const auto setting = debugger.options().knobs.find(knob.name);
     add(qt(knob.phase), {qt(knob.name), qt(knob.summary)},
         setting == debugger.options().knobs.end() || setting->second);

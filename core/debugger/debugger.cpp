@@ -46,24 +46,33 @@ Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
   if (const std::optional<Recording>& recording = model_->recording) {
     options_.name = recording->pipeline;
     options_.knobs = recording->knobs;
+    options_.edits = recording->edits;
     legal_when_ = recording->legal_when;
   }
   if (options_.name.empty()) options_.name = model_->default_pipeline();
   for (const Path& path : options_.rule_files) rule_files_.emplace_back(path);
-  const Pipeline whole = whole_pipeline();
-  knobs_ = knobs_of(whole);
+  plan_ = whole_pipeline();
   if (model_->recording) return;
-  require_known_knobs(options_.knobs, knobs_);
-  for (const Phase& phase : whole) {
+  require_known_knobs(options_.knobs, knobs_of(plan_));
+  for (const Phase& phase : plan_) {
     for (const Pass& pass : phase.passes) {
       for (const Rule& rule : pass.rules) legal_when_.emplace(rule_key(pass.name, rule.name), rule.legal_when);
     }
   }
-  pipeline_ = with_knobs(whole, options_.knobs);
+  pipeline_ = with_knobs(plan_, options_.knobs);
   history_ = start_history(model_->graph, options_);
 }
 
-Pipeline Debugger::whole_pipeline() const { return with_user_rules(builtin_pipeline(options_.name), rule_files_); }
+Pipeline Debugger::whole_pipeline() const {
+  Pipeline pipeline = with_user_rules(builtin_pipeline(options_.name), rule_files_);
+  try {
+    return with_edits(pipeline, options_.edits);
+  } catch (const Error&) {
+    // A recording's edits may name the user's rules, which it does not bring.
+    if (model_->recording && rule_files_.empty()) return pipeline;
+    throw;
+  }
+}
 
 Compilation Debugger::compile(std::stop_token stop) {
   if (const std::optional<Recording>& recording = model_->recording) return recording->compilation;
@@ -107,6 +116,7 @@ void Debugger::record(const Path& path, const Compilation& compilation, std::opt
                       .compilation = compilation,
                       .legal_when = legal_when_,
                       .report = std::move(report)};
+  recording.edits = options_.edits;
   recording.envelope = model_->envelope;
   recording.inputs = model_->can_make_inputs() ? model_->inputs() : model_->given_inputs;
   std::set<std::string_view> files;
@@ -163,6 +173,12 @@ std::vector<NodeVersion> Debugger::problems() const {
   std::vector<NodeVersion> nodes;
   for (const auto& [id, node] : found) nodes.push_back(node);
   return nodes;
+}
+
+bool Debugger::knows(std::string_view name) const {
+  return std::ranges::any_of(legal_when_, [&](const auto& entry) {
+    return entry.first.starts_with(rule_key(name, "")) || entry.first.ends_with(rule_key("", name));
+  });
 }
 
 std::string_view Debugger::legal_when(const Step& step) const {

@@ -15,7 +15,8 @@ class Debugger {
   const std::shared_ptr<const Model>& model() const { return model_; }
   const PipelineOptions& options() const { return options_; }
   std::span<const RuleFile> rule_files() const { return rule_files_; }
-  const std::vector<Knob>& knobs() const { return knobs_; }
+  /// Every pass in the order in which it runs, whatever its knob says. It is there to be read, and not to be run.
+  const Pipeline& plan() const { return plan_; }
   std::shared_ptr<const History> history() const {
     const std::optional<Recording>& recording = model_->recording;
     return recording ? recording->history : history_;
@@ -32,6 +33,8 @@ class Debugger {
 
   /// The nodes that cannot be evaluated, after the last step so far.
   std::vector<NodeVersion> problems() const;
+  /// Whether the pipeline has a pass or a rule of this name.
+  bool knows(std::string_view name) const;
   /// The sentence of the step's rule, or nothing.
   std::string_view legal_when(const Step& step) const;
   /// The text of a file that a Source names, if it is at hand.
@@ -52,7 +55,7 @@ class Debugger {
   std::shared_ptr<const Model> model_;
   PipelineOptions options_;
   std::vector<RuleFile> rule_files_;
-  std::vector<Knob> knobs_;
+  Pipeline plan_;
   Texts legal_when_;
   Pipeline pipeline_;
   std::shared_ptr<History> history_;

@@ -6,6 +6,7 @@
 
 #include "core/formats/files.h"
 #include "core/passes/knobs.h"
+#include "core/passes/pipeline_edits.h"
 
 namespace passlens {
 
@@ -28,6 +29,7 @@ struct PipelineOptions {
   Knobs knobs = {};
   std::multiset<int> skipped_steps = {};
   std::vector<Path> rule_files = {};  ///< Lua scripts and plug-ins.
+  PipelineEdits edits = {};
 };
 
 }  // namespace passlens

@@ -1,5 +1,6 @@
 #include "core/debugger/reproducer.h"
 
+#include "core/debugger/command.h"
 #include "core/eval/interpreter.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/triage/reduce.h"
@@ -8,13 +9,6 @@ namespace passlens {
 namespace {
 
 using NamedList = std::vector<std::pair<std::string, Tensor>>;
-
-std::string quoted(const std::string& word) {
-  const bool is_plain = std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("._-").find(static_cast<char>(c)) != std::string_view::npos;
-  });
-  return is_plain ? word : fmt::format("\"{}\"", word);
-}
 
 NamedList outputs_of(const triage::Specimen& specimen) {
   const Snapshot& graph = specimen.graph;
@@ -27,9 +21,9 @@ NamedList outputs_of(const triage::Specimen& specimen) {
   return outputs;
 }
 
-/// Copies the files of rules beside the model, and gives the options that name them there.
-std::string copy_rule_files(const Debugger& debugger, const Path& folder) {
-  std::string options;
+/// Copies the files of rules beside the model, and gives their names there.
+std::vector<Path> copy_rule_files(const Debugger& debugger, const Path& folder) {
+  std::vector<Path> copies;
   std::set<Path> names;
   for (const RuleFile& file : debugger.rule_files()) {
     Path name = file.path().filename();
@@ -40,9 +34,9 @@ std::string copy_rule_files(const Debugger& debugger, const Path& folder) {
       concerning(to_string(folder / name),
                  [&] { write_file(folder / name, is_plugin(file.path()) ? read_file(file.path()) : file.text()); });
     }
-    options += " --passes " + quoted(to_string(name));
+    copies.push_back(name);
   }
-  return options;
+  return copies;
 }
 
 }  // namespace
@@ -76,11 +70,12 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
   debugger.model()->write_part(folder / model_name, smallest.graph);
   numpy::write_npz(folder / "inputs.npz", NamedList(smallest.inputs.begin(), smallest.inputs.end()));
   numpy::write_npz(folder / "expected.npz", expected);
-  std::string command =
-      fmt::format("passlens-cli check {} --inputs inputs.npz --pipeline {}", model_name, debugger.options().name);
-  for (const auto& [name, is_on] : debugger.options().knobs)
-    command += fmt::format(" --knob {}={}", quoted(name), is_on ? "on" : "off");
-  command += copy_rule_files(debugger, folder);
+  const PipelineOptions& options = debugger.options();
+  const std::string command = to_command(
+      check_command({.file = model_name, .inputs_file = "inputs.npz"}, {.name = options.name,
+                                                                        .knobs = options.knobs,
+                                                                        .rule_files = copy_rule_files(debugger, folder),
+                                                                        .edits = options.edits}));
   concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
 
   // What counts is the files, so they are read back and tried.

@@ -1,13 +1,10 @@
 #include "core/passes/knobs.h"
 
 namespace passlens {
-namespace {
 
 std::string knob_name(const Pass& pass, const Rule& rule) {
   return pass.knob == Pass::Switch::whole ? fmt::format("Use{}", pass.name) : std::string(rule.name);
 }
-
-}  // namespace
 
 std::vector<Knob> knobs_of(const Pipeline& pipeline) {
   std::vector<Knob> knobs;

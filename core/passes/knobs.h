@@ -16,6 +16,9 @@ struct Knob {
   std::string_view summary;
 };
 
+/// The knob that turns the rule off, unless its pass has none.
+std::string knob_name(const Pass& pass, const Rule& rule);
+
 /// In the order in which the pipeline meets them.
 std::vector<Knob> knobs_of(const Pipeline& pipeline);
 

@@ -95,6 +95,10 @@ class Reader {
     for (const r::Input* input : *root.inputs()) recording.inputs[input->name()->str()] = tensor(input->tensor());
     if (root.report() != nullptr) recording.report = report(*root.report());
     if (root.envelope() != nullptr) recording.envelope = envelope(*root.envelope());
+    if (root.moves() != nullptr && root.strategies() != nullptr) {
+      for (const auto* move : *root.moves()) recording.edits.moves.push_back(Move::parse(move->str()));
+      for (const auto* strategy : *root.strategies()) recording.edits.set_strategy(strategy->str());
+    }
     return recording;
   }
 

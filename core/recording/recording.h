@@ -5,6 +5,7 @@
 #include "core/formats/tflite/envelope.h"
 #include "core/passes/compiler.h"
 #include "core/passes/knobs.h"
+#include "core/passes/pipeline_edits.h"
 #include "core/triage/report.h"
 
 namespace passlens {
@@ -24,6 +25,7 @@ struct Recording {
   NamedTensors inputs;
   std::optional<triage::Report> report;
   std::optional<tflite::Envelope> envelope = {};  ///< If the model came as TFLite or Circle.
+  PipelineEdits edits = {};
 };
 
 /// By its contents, whatever its name.

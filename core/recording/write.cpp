@@ -31,7 +31,10 @@ class Writer {
             list(recording.sources, each_text), list(recording.legal_when, each_text),
             list(recording.inputs,
                  [&](const auto& input) { return r::CreateInput(out_, text(input.first), tensor(input.second)); }),
-            recording.report ? report(*recording.report) : 0, recording.envelope ? envelope(*recording.envelope) : 0));
+            recording.report ? report(*recording.report) : 0, recording.envelope ? envelope(*recording.envelope) : 0,
+            list(recording.edits.moves, [&](const Move& move) { return text(to_string(move)); }),
+            list(recording.edits.strategies,
+                 [&](const auto& entry) { return text(fmt::format("{}={}", entry.first, to_string(entry.second))); })));
     return std::as_bytes(std::span(out_.GetBufferPointer(), out_.GetSize()));
   }
 

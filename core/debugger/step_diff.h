@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/ir/history.h"
+
+namespace passlens {
+
+/// A line of a step's difference in the text form.
+struct DiffLine {
+  enum class Kind : char { context = ' ', removed = '-', added = '+' };
+
+  Kind kind = Kind::context;
+  NodeId node = no_node;
+  std::string text = {};
+  /// Whether this line and the next are one node before and after, or a node and its replacement.
+  bool pairs_with_next = false;
+};
+
+/// The nodes that the cursor's last step changed, each after its operands, and the unchanged nodes that they read.
+/// The cursor ends where it was.
+std::vector<DiffLine> diff_of(Cursor& cursor);
+
+}  // namespace passlens

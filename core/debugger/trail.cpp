@@ -1,0 +1,83 @@
+#include "core/debugger/trail.h"
+
+namespace passlens {
+namespace {
+
+bool is_made_by(const Step& step, NodeId id) {
+  const Change* change = step.change(id);
+  return change != nullptr && !change->before;
+}
+
+/// The older value whose place `value` took in this step, or absent.
+ValueId replaced_by(const Step& step, ValueId value) {
+  for (const Edit& edit : step.edits) {
+    const bool is_older = !is_made_by(step, edit.subject.node);
+    if (edit.kind == Edit::Kind::replace && is_older && replacement_of(step, edit.subject) == value)
+      return edit.subject;
+  }
+  return {};
+}
+
+}  // namespace
+
+ValueId replacement_of(const Step& step, ValueId value) {
+  ValueId current = value;
+  for (const Edit& edit : step.edits) {
+    if (edit.kind == Edit::Kind::replace && edit.subject == current) current = edit.other;
+  }
+  const Change* change = step.change(current.node);
+  return current == value || (change != nullptr && !change->after) ? ValueId() : current;
+}
+
+Trail::Trail(const History& history, ValueId value) {
+  const int last = history.size();
+  trace_back(history, value, last);
+  std::ranges::reverse(stages_);
+  std::ranges::reverse(steps_);
+  trace_on(history, value, last);
+}
+
+void Trail::trace_back(const History& history, ValueId value, int last) {
+  bool is_same_value = true;
+  for (int number = last; number >= 1 && value; --number) {
+    const Step& step = history.step(number);
+    const Change* change = step.change(value.node);
+    if (change == nullptr) continue;
+    steps_.push_back(number);
+    if (change->before) continue;
+    stages_.push_back({number, value, is_same_value});
+    const ValueId older = replaced_by(step, value);
+    is_same_value &= static_cast<bool>(older);
+    value = older ? older : ValueId{step.root};
+  }
+  stages_.push_back({0, history.initial().contains(value.node) ? value : ValueId(), is_same_value});
+}
+
+void Trail::trace_on(const History& history, ValueId value, int last) {
+  bool is_same_value = true;
+  // If the value is gone, the last step so far is the one that removed it.
+  for (int number = steps_.empty() ? last + 1 : steps_.back(); number <= last && value; ++number) {
+    const Step& step = history.step(number);
+    const Change* change = step.change(value.node);
+    if (change == nullptr) continue;
+    if (steps_.back() != number) steps_.push_back(number);
+    if (change->after) continue;
+    const ValueId newer = replacement_of(step, value);
+    is_same_value &= static_cast<bool>(newer);
+    value = newer ? newer : replacement_of(step, step.main_edit().subject);
+    stages_.push_back({number, value, is_same_value});
+  }
+}
+
+const Trail::Stage& Trail::stage_at(int step) const {
+  return *std::prev(std::ranges::upper_bound(stages_, std::max(step, 0), {}, &Stage::from));
+}
+
+ValueId Trail::value_at(int step) const { return stage_at(step).is_same_value ? stage_at(step).value : ValueId(); }
+
+int Trail::first_step() const {
+  const auto first = std::ranges::find(stages_, true, &Stage::is_same_value);
+  return first->from;
+}
+
+}  // namespace passlens
