@@ -48,6 +48,37 @@ Op::Meaning by_blocks(Term (*kernel)(const Term&, const Ints&, const Ints&)) {
   };
 }
 
+/// In a loop, where a slice begins is often open while its shape is not.
+Term slice_meaning(const Call& c) {
+  if (c[1].is_known()) return k::slice(c[0], c[1].ints(), c[2].ints());
+  const Ints size = c[2].is_known() ? c[2].ints() : Ints(c[0].rank(), unknown_dim);
+  k::slice(c[0], Ints(size.size(), 0), size);  // Throws if it fits nowhere.
+  return Term(c[0].type().with_shape(size));
+}
+
+Term strided_slice_meaning(const Call& c) {
+  const k::SliceMasks masks{c("begin_mask").integer(), c("end_mask").integer(), c("ellipsis_mask").integer(),
+                            c("new_axis_mask").integer(), c("shrink_axis_mask").integer()};
+  if (c[1].is_known() && c[2].is_known()) return k::strided_slice(c[0], c[1].ints(), c[2].ints(), c[3].ints(), masks);
+  // An index, or an axis with both bounds masked, gives one size whatever the bounds are. Another gives none or all.
+  const Ints strides = c[3].ints();
+  const Term x(c[0].type());
+  if (element_count(x.dims()) == 0) throw NotYetKnown();
+  const auto type_with = [&](bool is_empty) {
+    constexpr Int far = std::numeric_limits<std::int32_t>::max();
+    Ints begin;
+    Ints end;
+    for (std::uint64_t bit = 1; const Int stride : strides) {
+      const Int beyond = (stride > 0) == is_empty ? far : -far;
+      begin.push_back((static_cast<std::uint64_t>(masks.shrink_axis) & std::exchange(bit, bit << 1U)) != 0 ? 0
+                                                                                                           : beyond);
+      end.push_back(-beyond);
+    }
+    return k::strided_slice(x, begin, end, strides, masks).type();
+  };
+  return Term(either(type_with(true), type_with(false)));
+}
+
 }  // namespace
 
 Op input(std::string_view name) { return {name, Category::input, "", {{"index", 0}}, "An input of the model.", {}}; }
@@ -132,12 +163,8 @@ Op tile(std::string_view name) {
 }
 
 Op slice(std::string_view name) {
-  return {name,
-          movement,
-          "input begin size",
-          {},
-          "A box out of its input; a size of -1 takes the rest.",
-          [](const Call& c) { return k::slice(c[0], c[1].ints(), c[2].ints()); }};
+  return {name,         movement, "input begin size", {}, "A box out of its input; a size of -1 takes the rest.",
+          slice_meaning};
 }
 
 Op strided_slice(std::string_view name) {
@@ -146,11 +173,7 @@ Op strided_slice(std::string_view name) {
           "input begin end strides",
           {{"begin_mask", 0}, {"end_mask", 0}, {"ellipsis_mask", 0}, {"new_axis_mask", 0}, {"shrink_axis_mask", 0}},
           "NumPy's x[begin:end:strides].",
-          [](const Call& c) {
-            return k::strided_slice(c[0], c[1].ints(), c[2].ints(), c[3].ints(),
-                                    {c("begin_mask").integer(), c("end_mask").integer(), c("ellipsis_mask").integer(),
-                                     c("new_axis_mask").integer(), c("shrink_axis_mask").integer()});
-          }};
+          strided_slice_meaning};
 }
 
 Op split(std::string_view name, std::string_view count) {

@@ -398,6 +398,7 @@ std::vector<Op> table() {
                                                          "Tmultiples",
                                                          "Tblock_shape",
                                                          "index_type",
+                                                         "shape_type",
                                                          "use_cudnn_on_gpu",
                                                          "exponential_avg_factor",
                                                          "grad_a",
@@ -408,7 +409,7 @@ std::vector<Op> table() {
                                                          "validate_indices",
                                                          "incompatible_shape_error"};
   std::vector<Op> ops;
-  for (const auto group : {plumbing, layers, elementwise, movement})
+  for (const auto group : {plumbing, layers, elementwise, movement, control_flow})
     std::ranges::move(group(), std::back_inserter(ops));
   for (Op& op : ops) op.annotations = &annotations;
   return ops;

@@ -110,11 +110,11 @@ NodeId Graph::copy(NodeData node, const Source& where) {
     copy.origins = is_new(copy.id) ? copy.origins : std::vector{copy.id};
     const NodeId id = copy.id = snapshot_.id_limit();
     put(id, std::make_shared<const NodeData>(std::move(copy)));
+    step_.edits.push_back({.kind = Edit::Kind::create, .subject = {id}, .source = where});
     return id;
   };
   const NodeId original = node.id;
   const NodeId id = add(std::move(node));
-  step_.edits.push_back({.kind = Edit::Kind::create, .subject = {id}, .source = where});
   copy_regions(snapshot_, original, id, add);
   return id;
 }

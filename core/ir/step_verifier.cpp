@@ -15,12 +15,15 @@ void verify_interface(const Snapshot& graph, const Step& step) {
   using Port = std::tuple<RegionId, Category, Int, std::string>;
   std::map<Port, int> balance;
   std::map<Port, Type> input_types;
+  std::set<NodeId> created;
+  for (const Change& change : step.changes) {
+    if (!change.before && change.after && change.after->op->region_count > 0) created.insert(change.id);
+  }
   for (const Change& change : step.changes) {
     for (const auto& [node, sign] : {std::pair(change.before.get(), -1), std::pair(change.after.get(), 1)}) {
       if (node == nullptr || !node->is_boundary()) continue;
       // A new node may give its regions any interface that fits its own operands and results.
-      const Change* owner = step.change(node->region.owner);
-      if (owner != nullptr && (!owner->before || !owner->after)) continue;
+      if (created.contains(node->region.owner)) continue;
       if (node->region.owner != no_node && !graph.contains(node->region.owner)) continue;
       const Port port{node->region, node->op->category, node->index(), node->name};
       balance[port] += sign;

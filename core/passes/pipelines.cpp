@@ -20,6 +20,8 @@ Pipeline to_canon() {
            remove_identities(),
            fold_constants(),
            resolve_shapes(),
+           fold_constant_conditions(),
+           sink_constant_arguments(),
            canonicalize(),  // Again, for the ops that were waiting for a constant or a shape.
            remove_neutral_elements(),
            merge_common_subexpressions(),
@@ -30,6 +32,8 @@ Pipeline to_canon() {
            simplify_reshapes(),
            fold_into_producer(),
            fold_into_consumers(),
+           hoist_loop_invariants(),
+           unroll_loops(),
        }},
   };
 }

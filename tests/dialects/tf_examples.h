@@ -182,6 +182,16 @@ inline const std::vector<Example> tf_examples{
     {"tf.ResizeBilinear($f32[1,1,2,1]{0,9}, {1,4}, align_corners=true)", "f32[1,1,4,1]{0,3,6,9}"},
     {"tf.ResizeNearestNeighbor($f32[1,1,3,1]{..}, {1,5})", "f32[1,1,5,1]{1,1,2,2,3}"},
     {"tf.ResizeNearestNeighbor($f32[1,1,3,1]{..}, {1,5}, half_pixel_centers=true)", "f32[1,1,5,1]{1,1,2,3,3}"},
+    {"tf.If($bool[]{1}, $f32[2]{..}){tf.Neg(%0)}{tf.Square(%0)}", "f32[2]{-1,-2}"},
+    {"tf.StatelessIf($bool[]{0}, $f32[2]{..}){tf.Neg(%0)}{tf.Square(%0)}", "f32[2]{1,4}"},
+    {"tf.While($f32[]{3}){tf.Less(%0, 20)}{tf.AddV2(%0, %0)}", "24"},
+    {"tf.StatelessWhile($f32[]{30}){tf.Less(%0, 20)}{tf.AddV2(%0, %0)}", "30"},
+    {"tf.TensorListGetItem(tf.TensorListFromTensor($f32[3,2]{..}, {2}), $i32[]{1}, {2})", "f32[2]{3,4}"},
+    {"tf.TensorListLength(tf.TensorListFromTensor($f32[3,2]{..}, {2}))", "i32[]{3}"},
+    {"tf.TensorListStack(tf.TensorListSetItem(tf.TensorListReserve({2}, i32[]{3}), $i32[]{1}, $f32[2]{..}), {2})",
+     "f32[3,2]{0,0,1,2,0,0}"},
+    {"tf.TensorListStack(tf.TensorListSetItem(tf.TensorListReserve({-1}, i32[]{2}), $i32[]{0}, $f32[2]{..}), {-1})",
+     "f32[2,2]{1,2,0,0}"},
 };
 
 }  // namespace passlens::test

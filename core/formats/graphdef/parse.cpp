@@ -111,4 +111,10 @@ const Attr* find_attr(const NodeDef& node, std::string_view name) {
   return found == node.attr().end() ? nullptr : &found->value();
 }
 
+Attr& add_attr(NodeDef& node, std::string_view name) {
+  NamedAttr& attr = *node.add_attr();
+  attr.set_key(std::string(name));
+  return *attr.mutable_value();
+}
+
 }  // namespace passlens::graphdef

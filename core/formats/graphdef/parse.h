@@ -16,10 +16,8 @@ inline constexpr std::string_view how_to_freeze =
 /// Tells binary from text by content, and says what a file is if it is not a GraphDef.
 void parse_file(const Path& path, GraphDef& graph);
 
-/// Replaces each call of a function in the graph's library with the function's nodes.
-void inline_calls(GraphDef& graph);
-
 const Attr* find_attr(const NodeDef& node, std::string_view name);
+Attr& add_attr(NodeDef& node, std::string_view name);
 
 /// `unknown` for a type that passlens lacks.
 DType to_dtype(DataType type);

@@ -4,19 +4,26 @@
 #include "core/dialects/tf.h"
 #include "core/eval/inputs.h"
 #include "core/formats/graphdef/graphdef.h"
-#include "core/formats/graphdef/parse.h"
+#include "core/formats/graphdef/importer.h"
 #include "core/ir/text.h"
 #include "core/ir/verifier.h"
 
 namespace passlens::graphdef {
 namespace {
 
+/// TensorFlow 1's control flow.
+constexpr auto dataflow_ops =
+    std::to_array<std::string_view>({"Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond"});
+constexpr std::string_view how_to_keep_control_flow =
+    ": freeze the model with lower_control_flow=False, which keeps If and While";
+
 bool is_placeholder(const NodeDef& node) { return node.op() == "Placeholder" || node.op() == "PlaceholderV2"; }
 
 /// Builds the graph. Until `finish`, a node's id is its place in the file.
 class Importer {
  public:
-  Importer(GraphDef& file, const ReadOptions& options) : file_(file), options_(options), nodes_(file.node_size()) {
+  Importer(GraphDef& file, const ReadOptions& options, const FunctionGraph* function = nullptr)
+      : file_(file), options_(options), function_(function), nodes_(file.node_size()) {
     for (int i = 0; i < file.node_size(); ++i) {
       require(ids_.emplace(file.node(i).name(), i).second, "two nodes are called '{}'", file.node(i).name());
     }
@@ -29,11 +36,15 @@ class Importer {
     }
     std::vector<std::pair<std::string, ValueId>> outputs;
     for (const std::string& name : options_.outputs) outputs.emplace_back(without_result_zero(name), find_tensor(name));
+    if (function_ != nullptr) {
+      for (const auto& [name, tensor] : function_->results) outputs.emplace_back(name, find_tensor(tensor));
+    }
     const std::vector<bool> is_kept = find_kept_nodes(outputs);
     for (const auto& [name, value] : outputs) make_room_for(value);
     for (NodeId id = 0; id < nodes_.size(); ++id) {
       if (is_kept[id]) concerning(def(id).name(), [&] { translate(id); });
     }
+    if (function_ != nullptr) return finish(is_kept, outputs);
     for (NodeId id = 0; id < nodes_.size() && options_.outputs.empty(); ++id) {
       if (!is_read[id]) add_default_outputs(id, outputs);
     }
@@ -43,6 +54,8 @@ class Importer {
 
  private:
   const NodeDef& def(NodeId id) const { return file_.node(static_cast<int>(id)); }
+
+  bool is_argument(NodeId id) const { return function_ != nullptr && static_cast<int>(id) < function_->argument_count; }
 
   ValueId find_tensor(std::string_view name) const {
     constexpr std::uint32_t most_results = 1U << 20U;
@@ -83,7 +96,7 @@ class Importer {
   }
 
   std::vector<bool> find_kept_nodes(const std::vector<std::pair<std::string, ValueId>>& outputs) const {
-    std::vector<bool> is_kept(nodes_.size(), outputs.empty());
+    std::vector<bool> is_kept(nodes_.size(), outputs.empty() && function_ == nullptr);
     std::vector<ValueId> pending;
     for (const auto& [name, value] : outputs) pending.push_back(value);
     while (!pending.empty()) {
@@ -93,8 +106,8 @@ class Importer {
       is_kept[id] = true;
     }
     for (NodeId id = 0; id < nodes_.size(); ++id) {
-      is_kept[id] =
-          is_kept[id] || is_fed(def(id)) || (is_placeholder(def(id)) && declared_type(def(id)).dtype != DType::unknown);
+      is_kept[id] = is_kept[id] || is_argument(id) || is_fed(def(id)) ||
+                    (function_ == nullptr && is_placeholder(def(id)) && declared_type(def(id)).dtype != DType::unknown);
     }
     return is_kept;
   }
@@ -123,13 +136,14 @@ class Importer {
 
     const std::size_t results_read = node.results.size();
     const bool is_source = is_placeholder(source) || is_fed(source) || op == "Const";
-    if (is_source && dtype != nullptr && to_dtype(dtype->type()) == DType::unknown) {
+    if (is_source && !is_argument(id) && dtype != nullptr && to_dtype(dtype->type()) == DType::unknown) {
       make_opaque(node, source);
       node.problem = fmt::format("the element type {} is not implemented", DataType_Name(dtype->type()));
     } else if (op == "Const") {
       translate_constant(node, source);
     } else if (is_source) {
       require(dtype != nullptr, "it has no dtype");
+      require(function_ == nullptr || is_argument(id), "a function cannot have a Placeholder");
       node.op = &op_named(tf::placeholder.name);
       node.attributes = {{"index", input_count_++}};
       node.results = {declared_type(source)};
@@ -162,12 +176,17 @@ class Importer {
     node.op = &op;
     copy_attributes(node, source, states_its_type);
     node.attributes = op.with_defaults(std::move(node.attributes));
-    node.results.assign(result_count(node), states_its_type ? declared_type(source) : Type());
+    if (op.flow != Flow::none) {
+      translate_control_flow(node, source);
+    } else {
+      node.results.assign(result_count(node), states_its_type ? declared_type(source) : Type());
+    }
   }
 
   static void make_opaque(NodeData& node, const NodeDef& source) {
     node.op = &opaque_op("tf." + source.op());
     node.problem = "this op is not implemented";
+    if (std::ranges::count(dataflow_ops, source.op()) > 0) node.problem += how_to_keep_control_flow;
     copy_attributes(node, source, false);
     const Attr* shapes = find_attr(source, "_output_shapes");
     node.results.resize(std::max<std::size_t>(node.results.size(), source.op() == "Assert" ? 0 : 1));
@@ -222,12 +241,15 @@ class Importer {
 
   GraphDef& file_;
   const ReadOptions& options_;
+  const FunctionGraph* function_;  ///< Null for the model's own graph.
   std::unordered_map<std::string_view, NodeId> ids_;
   std::vector<NodeData> nodes_;
   Int input_count_ = 0;
 };
 
 }  // namespace
+
+Snapshot import_function(FunctionGraph function) { return Importer(function.graph, {}, &function).run(); }
 
 Snapshot read(const Path& path, const ReadOptions& options) {
   return concerning(to_string(path), [&] {
@@ -238,8 +260,11 @@ Snapshot read(const Path& path, const ReadOptions& options) {
     GraphDef& file = *google::protobuf::Arena::CreateMessage<GraphDef>(&arena);
 #endif
     parse_file(path, file);
-    inline_calls(file);
-    return Importer(file, options).run();
+    const Functions functions = functions_of(file);
+    inline_calls(file, functions);
+    Snapshot graph = Importer(file, options).run();
+    import_regions(graph, functions);
+    return graph;
   });
 }
 

@@ -3,8 +3,10 @@
 
 #include "core/dialects/canon.h"
 #include "core/dialects/tfl.h"
+#include "core/dialects/tfl_flow.h"
 #include "core/formats/tflite/options.h"
 #include "core/formats/tflite/tflite.h"
+#include "core/ir/regions.h"
 #include "core/ir/text.h"
 #include "core/ir/verifier.h"
 
@@ -43,35 +45,91 @@ class Reader {
   Reader(std::string contents, Format format)
       : file_(std::make_shared<const std::string>(std::move(contents))),
         model_(verified(*file_)),
-        main_(item_at(model_.subgraphs(), 0, "subgraph")),
-        values_(count_of(main_.tensors())),
-        envelope_{format, text_of(model_.description()), text_of(main_.name())} {}
+        envelope_{format, text_of(model_.description())} {}
 
   Contents run(const std::vector<std::string>& chosen_outputs) {
-    if (count_of(model_.subgraphs()) > 1) cannot_keep("several subgraphs");
-    require(!is_circle() || main_.data_format() == 0, "Circle's channels-first data format is not implemented");
-    name_tensors();
-    count_readers();
-    Int port = 0;
-    for (const Int index : copy_of(main_.inputs())) {
-      NodeData input{.op = &op_named(canon::pull.name), .name = name_of(index), .attributes = {{"index", port++}}};
-      add_result(input, index, true);
-      bind(index, {graph_.append(std::move(input))});
-    }
-    for (std::size_t i = 0; i < count_of(main_.operators()); ++i) add_operator(*main_.operators()->Get(i));
-    add_outputs(chosen_outputs);
+    Scope main = scope_of(0, {});
+    scope_ = &main;
+    envelope_.graph_name = text_of(main.source.name());
+    read_subgraph(chosen_outputs);
+    if (subgraphs_read_.size() < count_of(model_.subgraphs()))
+      cannot_keep("several subgraphs, other than those of IF and WHILE");
     if (chosen_outputs.empty()) read_signatures();
     read_metadata();
     return {with_types(std::move(graph_)), std::move(envelope_)};
   }
 
  private:
+  /// The subgraph that is being read, into a region or as the model's own graph.
+  struct Scope {
+    const SubGraph& source;
+    RegionId region;
+    std::vector<ValueId> values;  ///< By the tensor's index.
+    std::vector<std::string> names = {};
+    std::unordered_map<Int, Int> readers = {};
+  };
+
+  Scope scope_of(Int index, RegionId region) {
+    const SubGraph& source = item_at(model_.subgraphs(), index, "subgraph");
+    subgraphs_read_.insert(index);
+    return {source, region, std::vector<ValueId>(count_of(source.tensors()))};
+  }
+
+  bool is_in_main() const { return scope_->region == RegionId(); }
+
+  NodeId append(NodeData node) {
+    node.region = scope_->region;
+    return graph_.append(std::move(node));
+  }
+
+  void read_subgraph(const std::vector<std::string>& chosen_outputs) {
+    const SubGraph& source = scope_->source;
+    require(!is_circle() || source.data_format() == 0, "Circle's channels-first data format is not implemented");
+    name_tensors();
+    count_readers();
+    Int port = 0;
+    for (const Int index : copy_of(source.inputs())) {
+      NodeData input{.op = &op_named(canon::pull.name), .name = name_of(index), .attributes = {{"index", port++}}};
+      add_result(input, index, is_in_main());
+      bind(index, {append(std::move(input))});
+    }
+    for (std::size_t i = 0; i < count_of(source.operators()); ++i) add_operator(*source.operators()->Get(i));
+    add_outputs(chosen_outputs);
+  }
+
+  /// Each node gets its own copy of its subgraphs. It keeps their names in place of their indices.
+  Ints take_subgraph_indices(NodeData& node) const {
+    Ints indices;
+    Attributes kept;
+    for (const auto& [name, value] : node.attributes) {
+      if (!name.ends_with("_subgraph_index")) kept.set(name, value);
+    }
+    for (const RegionId region : regions_of(node)) {
+      const Attribute* index = node.attributes.find(tfl::subgraph_attribute(*node.op, region.index, "index"));
+      indices.push_back(index != nullptr ? index->integer() : 0);
+      kept.set(tfl::subgraph_attribute(*node.op, region.index, "name"),
+               text_of(item_at(model_.subgraphs(), indices.back(), "subgraph").name()));
+    }
+    node.attributes = std::move(kept);
+    return indices;
+  }
+
+  void read_region(RegionId region, Int subgraph) {
+    constexpr NodeId most_nodes = 2'000'000;
+    require(subgraph != 0 && path_to(graph_, scope_->region).size() < deepest_nesting && graph_.id_limit() < most_nodes,
+            "it is damaged: subgraph {} is nested in itself", subgraph);
+    Scope inner = scope_of(subgraph, region);
+    Scope* const outer = std::exchange(scope_, &inner);
+    read_subgraph({});
+    scope_ = outer;
+  }
+
   bool is_circle() const { return envelope_.format == Format::circle; }
-  const Tensor& tensor_at(Int index) const { return item_at(main_.tensors(), index, "tensor"); }
+  const Tensor& tensor_at(Int index) const { return item_at(scope_->source.tensors(), index, "tensor"); }
 
   const std::string& name_of(Int index) const {
     tensor_at(index);
-    return names_[index];
+    return scope_->names[index];
   }
 
   void cannot_keep(std::string what) {
@@ -87,24 +145,24 @@ class Reader {
   /// Everything goes by names, so a tensor that has none, or shares one, gets its index as well.
   /// Inputs and outputs choose first.
   void name_tensors() {
-    std::unordered_set<std::string> taken;
-    names_.resize(values_.size());
-    Ints order = copy_of(main_.inputs());
-    std::ranges::copy(copy_of(main_.outputs()), std::back_inserter(order));
-    for (Int index = 0; index < std::ssize(values_); ++index) order.push_back(index);
+    scope_->names.resize(scope_->values.size());
+    Ints order = copy_of(scope_->source.inputs());
+    std::ranges::copy(copy_of(scope_->source.outputs()), std::back_inserter(order));
+    for (Int index = 0; index < std::ssize(scope_->values); ++index) order.push_back(index);
     for (const Int index : order) {
       std::string name = text_of(tensor_at(index).name());
-      if (!names_[index].empty()) continue;
+      if (!scope_->names[index].empty()) continue;
       if (name.empty()) name = fmt::format("tensor_{}", index);
-      while (!taken.insert(name).second) name += fmt::format("_{}", index);
-      names_[index] = std::move(name);
+      while (!taken_names_.insert(name).second)
+        name += fmt::format("_{}", is_in_main() ? index : std::ssize(taken_names_));
+      scope_->names[index] = std::move(name);
     }
   }
 
   void count_readers() {
-    for (const Int index : copy_of(main_.outputs())) ++readers_[index];
-    for (std::size_t i = 0; i < count_of(main_.operators()); ++i) {
-      for (const Int index : copy_of(main_.operators()->Get(i)->inputs())) ++readers_[index];
+    for (const Int index : copy_of(scope_->source.outputs())) ++scope_->readers[index];
+    for (std::size_t i = 0; i < count_of(scope_->source.operators()); ++i) {
+      for (const Int index : copy_of(scope_->source.operators()->Get(i)->inputs())) ++scope_->readers[index];
     }
   }
 
@@ -149,8 +207,9 @@ class Reader {
   }
 
   void bind(Int index, ValueId value) {
-    require(!values_[index], "it is damaged: the tensor '{}' is written twice, or after it is read", name_of(index));
-    values_[index] = value;
+    require(!scope_->values[index], "it is damaged: the tensor '{}' is written twice, or after it is read",
+            name_of(index));
+    scope_->values[index] = value;
   }
 
   passlens::Tensor contents_of(Int index, DType dtype, Bytes bytes) const {
@@ -164,7 +223,7 @@ class Reader {
   /// A tensor that nothing has computed becomes a node when it is first read.
   ValueId value_of(Int index) {
     const Tensor& tensor = tensor_at(index);
-    if (values_[index]) return values_[index];
+    if (scope_->values[index]) return scope_->values[index];
     NodeData node{.op = &opaque_op(loose_tensor), .name = name_of(index)};
     add_result(node, index, true);
     Type& type = node.results[0];
@@ -176,7 +235,8 @@ class Reader {
     }
     if (has_contents && !tensor.is_variable()) {
       node.op = &constant_op();
-    } else if (!has_contents && node.problem.empty() && tensor.is_variable() && readers_[index] == 1) {
+    } else if (!has_contents && node.problem.empty() && tensor.is_variable() && scope_->readers[index] == 1 &&
+               is_in_main()) {
       node.op = &op_named(tfl::variable.name);
     } else {
       node.attributes.set("is_variable", tensor.is_variable());
@@ -184,7 +244,7 @@ class Reader {
         node.problem = !tensor.is_variable() ? "nothing gives it a value"
                                              : "a variable that is shared, or has a starting value, is not implemented";
     }
-    return values_[index] = {graph_.append(std::move(node))};
+    return scope_->values[index] = {append(std::move(node))};
   }
 
   const Op& op_of(const OperatorCode& code) {
@@ -232,10 +292,10 @@ class Reader {
     // Early converters wrote a scalar's shape as a single zero.
     const passlens::Tensor dims = passlens::Tensor::indices(option->ints() == Ints{0} ? Ints() : option->ints());
     node.operands.resize(2);
-    node.operands[1] = {graph_.append({.op = &constant_op(),
-                                       .name = node.name + "/shape",
-                                       .attributes = {{"value", dims}},
-                                       .results = {dims.type()}})};
+    node.operands[1] = {append({.op = &constant_op(),
+                                .name = node.name + "/shape",
+                                .attributes = {{"value", dims}},
+                                .results = {dims.type()}})};
   }
 
   /// The runtime goes by the tensors, and most converters leave the options out.
@@ -265,11 +325,12 @@ class Reader {
     NodeData node{.op = &op_of(code), .name = {}};
     node.name = results.empty() ? fmt::format("{}_{}", node.op->short_name(), graph_.id_limit()) : name_of(results[0]);
     for (const Int index : copy_of(source.inputs())) {
-      const bool is_read_again = index != -1 && tensor_at(index).is_variable() && values_[index];
+      const bool is_read_again = index != -1 && tensor_at(index).is_variable() && scope_->values[index];
       if (is_read_again) cannot_keep(fmt::format("the order of the ops that share the variable '{}'", name_of(index)));
       node.operands.push_back(index == -1 ? ValueId() : value_of(index));
     }
     read_attributes(node, source);
+    const Ints subgraphs = node.op->region_count > 0 ? take_subgraph_indices(node) : Ints();
     node.attributes.set(tfl::op_version, code.version());
     std::string names;
     for (const Int index : results) {
@@ -282,24 +343,25 @@ class Reader {
     if (node.op->name == tfl::reshape.name) settle_reshape(node);
     if (node.op->name == tfl::cast.name) settle_cast(node);
     if (node.problem.empty()) node.problem = problem_of(node);
-    const NodeId id = graph_.append(std::move(node));
+    const NodeId id = append(std::move(node));
     for (std::uint32_t i = 0; i < outputs.size(); ++i) bind(outputs[i], {id, i});
+    for (std::uint32_t i = 0; i < subgraphs.size(); ++i) read_region({id, i}, subgraphs[i]);
   }
 
   void add_outputs(const std::vector<std::string>& chosen) {
-    Ints indices = chosen.empty() ? copy_of(main_.outputs()) : Ints();
+    Ints indices = chosen.empty() ? copy_of(scope_->source.outputs()) : Ints();
     for (const std::string& name : chosen) {
-      indices.push_back(std::ranges::find(names_, name) - names_.begin());
-      require(indices.back() < std::ssize(names_), "there is no tensor called '{}'", name);
+      indices.push_back(std::ranges::find(scope_->names, name) - scope_->names.begin());
+      require(indices.back() < std::ssize(scope_->names), "there is no tensor called '{}'", name);
     }
-    require(!indices.empty(), "it has no outputs");
+    require(!indices.empty() || !is_in_main(), "it has no outputs");
     Int port = 0;
     for (const Int index : indices) {
       const ValueId value = value_of(index);
-      graph_.append({.op = &op_named(canon::push.name),
-                     .name = name_of(index),
-                     .operands = {value},
-                     .attributes = {{"index", port++}}});
+      append({.op = &op_named(canon::push.name),
+              .name = name_of(index),
+              .operands = {value},
+              .attributes = {{"index", port++}}});
     }
   }
 
@@ -339,10 +401,9 @@ class Reader {
 
   std::shared_ptr<const std::string> file_;
   const Model& model_;
-  const SubGraph& main_;
-  std::vector<ValueId> values_;  ///< By the tensor's index.
-  std::vector<std::string> names_;
-  std::unordered_map<Int, Int> readers_;
+  Scope* scope_ = nullptr;
+  std::set<Int> subgraphs_read_;
+  std::unordered_set<std::string> taken_names_;
   Snapshot graph_;
   Envelope envelope_;
 };

@@ -3,9 +3,11 @@
 #include <unordered_set>
 
 #include "core/dialects/tfl.h"
+#include "core/dialects/tfl_flow.h"
 #include "core/formats/tflite/options.h"
 #include "core/formats/tflite/runtime.h"
 #include "core/formats/tflite/tflite.h"
+#include "core/ir/regions.h"
 #include "core/ir/text.h"
 
 namespace passlens::tflite {
@@ -47,13 +49,24 @@ class Writer {
 
   std::span<const std::byte> run() {
     buffers_.push_back(CreateBuffer(builder_));
-    const std::vector<NodeId> inputs = graph_.inputs();
-    const std::vector<NodeId> outputs = graph_.outputs();
+    regions_.emplace_back();
+    // Writing one subgraph may add more to the list.
+    while (subgraphs_.size() < regions_.size()) subgraphs_.push_back(add_subgraph(regions_[subgraphs_.size()]));
+    finish();
+    return std::as_bytes(std::span(builder_.GetBufferPointer(), builder_.GetSize()));
+  }
+
+ private:
+  Offset<SubGraph> add_subgraph(RegionId region) {
+    tensors_.clear();
+    operators_.clear();
+    const std::vector<NodeId> inputs = graph_.inputs(region);
+    const std::vector<NodeId> outputs = graph_.outputs(region);
     reserve_names(inputs, outputs);
     std::vector<NodeId> roots = inputs;
     roots.insert(roots.end(), outputs.begin(), outputs.end());
     // An op without results is there for its effect.
-    std::ranges::copy_if(graph_.ids(), std::back_inserter(roots),
+    std::ranges::copy_if(graph_.members(region), std::back_inserter(roots),
                          [&](NodeId id) { return graph_[id].results.empty() && came_from_file(graph_[id]); });
     std::unordered_map<NodeId, Int> ports;
     for (const NodeId id : graph_.post_order(roots)) {
@@ -69,11 +82,39 @@ class Writer {
         fail("{}: {}", describe(node), error.what());
       }
     }
-    finish(inputs, outputs, ports);
-    return std::as_bytes(std::span(builder_.GetBufferPointer(), builder_.GetSize()));
+    const auto write_ports = [&](const std::vector<NodeId>& ids) {
+      Ints indices;
+      for (const NodeId id : ids) indices.push_back(ports.at(id));
+      return write_ints(builder_, indices);
+    };
+    // One statement each, because the order of a call's arguments is the compiler's, and would show in the file.
+    const auto input_list = write_ports(inputs);
+    const auto output_list = write_ports(outputs);
+    const auto tensors = builder_.CreateVector(tensors_);
+    const auto operators = builder_.CreateVector(operators_);
+    return CreateSubGraph(builder_, tensors, input_list, output_list, operators,
+                          builder_.CreateString(name_of(region)));
   }
 
- private:
+  std::string name_of(RegionId region) const {
+    if (region == RegionId()) return envelope_.graph_name;
+    const NodeData& owner = graph_[region.owner];
+    const std::string& given = owner.attributes.get(tfl::subgraph_attribute(*owner.op, region.index, "name")).text();
+    return given.empty() && !came_from_file(owner)
+               ? fmt::format("{} of {}", region_name(*owner.op, region.index), owner.name)
+               : given;
+  }
+
+  /// The node's attributes, with the indices that its subgraphs will have in place of their names.
+  Attributes with_subgraph_indices(const NodeData& owner) {
+    Attributes attributes;
+    for (const RegionId region : regions_of(owner)) {
+      attributes.set(tfl::subgraph_attribute(*owner.op, region.index, "index"), std::ssize(regions_));
+      regions_.push_back(region);
+    }
+    return attributes;
+  }
+
   /// A tensor takes the name of the first output that reads it. Inputs keep their own.
   void reserve_names(const std::vector<NodeId>& inputs, const std::vector<NodeId>& outputs) {
     for (const NodeId id : inputs) {
@@ -130,7 +171,8 @@ class Writer {
     const auto text = builder_.CreateString(name);
     tensors_.push_back(CreateTensor(builder_, shape, tensor_type(type.dtype), buffer, text, quantization, is_variable,
                                     0, open_shape, type.shape.has_value()));
-    return tensor_named_[name] = std::ssize(tensors_) - 1;
+    if (subgraphs_.empty()) tensor_named_[name] = std::ssize(tensors_) - 1;
+    return std::ssize(tensors_) - 1;
   }
 
   std::uint32_t add_code(const Op& op, int version) {
@@ -187,17 +229,26 @@ class Writer {
       tensor_of_[{node.id, i}] = outputs.back();
     }
     if (!computes) return;
-    if (!came_from_file(node)) require_runnable(graph_, node);
+    const bool has_regions = node.op->region_count > 0;
+    if (!came_from_file(node) && !has_regions) require_runnable(graph_, node);
     Ints inputs;
     for (const ValueId operand : node.operands) inputs.push_back(operand ? tensor_of_.at(operand) : -1);
-    add_operator(*node.op, node.attributes, version_of(graph_, node), inputs, outputs);
+    add_operator(*node.op, has_regions ? with_subgraph_indices(node) : node.attributes, version_of(graph_, node),
+                 inputs, outputs);
+  }
+
+  /// Whether the body of a loop gives back an argument in its own place.
+  bool is_passed_on(const NodeData& output) const {
+    const NodeData& producer = graph_[output.operands[0].node];
+    return output.region != RegionId() && graph_[output.region.owner].op->flow == Flow::loop &&
+           output.region.index == body_region && producer.is(Category::input) && producer.index() == output.index();
   }
 
   /// A tensor has one name. An output that reads an input, or another output's value, therefore needs a copy.
   Int add_output(const NodeData& output) {
     const ValueId value = output.operands[0];
     const Int source = tensor_of_.at(value);
-    if (fixed_names_.at(value) == output.name) return source;
+    if (fixed_names_.at(value) == output.name || is_passed_on(output)) return source;
     const Type& type = graph_.type(value);
     Int shape = 0;
     if (type.is_static()) {
@@ -227,21 +278,8 @@ class Writer {
     return CreateSignatureDef(builder_, inputs, outputs, builder_.CreateString(signature.key));
   }
 
-  void finish(const std::vector<NodeId>& inputs, const std::vector<NodeId>& outputs,
-              const std::unordered_map<NodeId, Int>& ports) {
+  void finish() {
     constexpr std::uint32_t schema_version = 3;
-    const auto write_ports = [&](const std::vector<NodeId>& ids) {
-      Ints indices;
-      for (const NodeId id : ids) indices.push_back(ports.at(id));
-      return write_ints(builder_, indices);
-    };
-    // One statement each, because the order of a call's arguments is the compiler's, and would show in the file.
-    const auto input_list = write_ports(inputs);
-    const auto output_list = write_ports(outputs);
-    const auto tensors = builder_.CreateVector(tensors_);
-    const auto operators = builder_.CreateVector(operators_);
-    const std::vector subgraphs{CreateSubGraph(builder_, tensors, input_list, output_list, operators,
-                                               builder_.CreateString(envelope_.graph_name))};
     std::vector<Offset<SignatureDef>> signatures;
     for (const Signature& signature : envelope_.signatures) signatures.push_back(add_signature(signature));
     std::vector<Offset<Metadata>> metadata;
@@ -249,7 +287,7 @@ class Writer {
       const std::uint32_t buffer = add_buffer(std::as_bytes(std::span(bytes)));
       metadata.push_back(CreateMetadata(builder_, builder_.CreateString(name), buffer));
     }
-    builder_.Finish(CreateModelDirect(builder_, schema_version, &codes_, &subgraphs, envelope_.description.c_str(),
+    builder_.Finish(CreateModelDirect(builder_, schema_version, &codes_, &subgraphs_, envelope_.description.c_str(),
                                       &buffers_, nullptr, &metadata, &signatures),
                     format_ == Format::circle ? "CIR0" : ModelIdentifier());
   }
@@ -258,6 +296,8 @@ class Writer {
   Format format_;
   Envelope envelope_;
   flatbuffers::FlatBufferBuilder builder_;
+  std::vector<RegionId> regions_;  ///< By the index of their subgraph.
+  std::vector<Offset<SubGraph>> subgraphs_;
   std::vector<Offset<Buffer>> buffers_;
   std::vector<Offset<tflite::Tensor>> tensors_;
   std::vector<Offset<Operator>> operators_;
@@ -267,7 +307,7 @@ class Writer {
   std::map<std::pair<std::string_view, int>, std::uint32_t> code_of_;
   std::unordered_map<ValueId, std::string> fixed_names_;
   std::unordered_set<std::string> taken_names_;
-  std::unordered_map<std::string, Int> tensor_named_;
+  std::unordered_map<std::string, Int> tensor_named_;  ///< In the first subgraph.
   int renamed_ = 0;
 };
 

@@ -152,6 +152,10 @@ std::vector<Rule> one_to_one() {
       row("tf.CheckNumerics", "canon.Identity"),
       row("tf.EnsureShape", "canon.Identity"),
       row("tf.PlaceholderWithDefault", "canon.Identity"),
+      row("tf.If", "canon.If"),
+      row("tf.StatelessIf", "canon.If"),
+      row("tf.While", "canon.While"),
+      row("tf.StatelessWhile", "canon.While"),
       row("tf.Tanh", "canon.Tanh"),
       row("tf.Relu", "canon.Relu"),
       row("tf.Relu6", "canon.Relu6"),
@@ -276,7 +280,7 @@ std::vector<Rule> layers_and_axes() {
 
 Pass canonicalize() {
   Pass pass{"CanonicalizePass", {}, Pass::Switch::each_rule};
-  for (const auto group : {layers_and_axes, one_to_one, formulas})
+  for (const auto group : {layers_and_axes, one_to_one, formulas, lists})
     std::ranges::move(group(), std::back_inserter(pass.rules));
   return pass;
 }

@@ -117,7 +117,7 @@ Outcome unroll(Node loop) {
   if (*count * all_nodes(body).size() > most_unrolled_nodes) return decline("its body is too large to repeat");
   if (const Objection objection = cannot_be_copied(body)) return *objection;
   Values carried = arguments_of(loop);
-  for (Int i = 0; i < *count; ++i) carried = body.copy_out(body.results(), carried, fmt::format("@{}", i));
+  for (Int i = 0; i < *count; ++i) carried = body.copy_out(body.results(), carried, fmt::format("/iteration_{}", i));
   return replace_with(loop, carried);
 }
 

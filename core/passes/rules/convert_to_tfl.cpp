@@ -140,6 +140,8 @@ Pass convert_to_tfl() {
           row("canon.MatMul", "tfl.BATCH_MATMUL", {{"transpose_a", "adj_x"}, {"transpose_b", "adj_y"}}),
           row("canon.Split", "tfl.SPLIT", {{"count", "num_splits"}}),
           row("canon.SplitBySizes", "tfl.SPLIT_V", {{"count", "num_splits"}}),
+          row("canon.If", "tfl.IF"),
+          row("canon.While", "tfl.WHILE"),
           row("canon.Tanh", "tfl.TANH"),
           row("canon.Relu", "tfl.RELU"),
           row("canon.Relu6", "tfl.RELU6"),

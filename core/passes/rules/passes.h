@@ -15,6 +15,9 @@ Pass canonicalize();
 // formulas.cpp: more rules of that pass
 std::vector<Rule> formulas();
 
+// lists.cpp: and those for TensorFlow's lists
+std::vector<Rule> lists();
+
 // einsum.cpp: and one more
 Rule einsum_as_matmul();
 

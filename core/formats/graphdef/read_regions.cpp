@@ -1,0 +1,88 @@
+#include <unordered_set>
+
+#include "core/formats/graphdef/importer.h"
+#include "core/ir/regions.h"
+
+namespace passlens::graphdef {
+namespace {
+
+Attributes without(const Attributes& attributes, std::initializer_list<std::string_view> names) {
+  Attributes kept;
+  for (const auto& [name, value] : attributes) {
+    if (std::ranges::count(names, name) == 0) kept.set(name, value);
+  }
+  return kept;
+}
+
+class RegionImporter {
+ public:
+  RegionImporter(Snapshot& graph, const Functions& functions) : graph_(graph), functions_(functions) {}
+
+  void run() {
+    // New nodes join the end, so nested regions get their turn too.
+    for (NodeId id = 0; id < graph_.id_limit(); ++id) {
+      if (graph_[id].op->flow == Flow::none) continue;
+      NodeData owner = graph_[id];
+      for (const RegionId region : regions_of(owner)) concerning(owner.name, [&] { add_region(owner, region); });
+      owner.attributes =
+          without(owner.attributes, {function_attribute(*owner.op, 0), function_attribute(*owner.op, 1)});
+      graph_.put(id, std::make_shared<const NodeData>(std::move(owner)));
+    }
+  }
+
+ private:
+  void add_region(const NodeData& owner, RegionId region) {
+    const std::string_view role = function_attribute(*owner.op, region.index);
+    require(owner.attributes.find(role) != nullptr, "it has no {}", role);
+    const std::string& name = owner.attributes.get(role).text();
+    require(functions_.contains(name), "its {} is the function '{}', which the file does not have", role, name);
+    require(path_to(graph_, owner.region).size() < deepest_nesting && graph_.id_limit() < most_nodes,
+            "the function '{}' calls itself", name);
+    const Snapshot part = concerning(name, [&] { return import_function({*functions_.at(name), functions_}); });
+    const NodeId first = graph_.id_limit();
+    for (const NodeId id : part.ids()) {
+      NodeData node = part[id];
+      node.region = region;
+      node.name = unique_name(node.name);
+      for (ValueId& operand : node.operands) operand.node += first;
+      // The shapes that a loop states for its results hold in every iteration.
+      if (node.is(Category::input) && owner.op->flow == Flow::loop && node.index() < std::ssize(owner.results))
+        node.results[0].shape = owner.results[node.index()].shape;
+      graph_.append(std::move(node));
+    }
+  }
+
+  /// Each function has names of its own, but everything here goes by names. The suffix is one that TensorFlow allows.
+  std::string unique_name(const std::string& wanted) {
+    for (; named_ < graph_.id_limit(); ++named_) taken_.insert(graph_[named_].name);
+    std::string name = wanted;
+    while (taken_.contains(name)) name += fmt::format("_{}", graph_.id_limit());
+    return name;
+  }
+
+  Snapshot& graph_;
+  const Functions& functions_;
+  std::unordered_set<std::string> taken_;
+  NodeId named_ = 0;
+};
+
+}  // namespace
+
+void translate_control_flow(NodeData& node, const NodeDef& source) {
+  const std::string_view listed = node.op->flow == Flow::loop ? "T" : "Tout";
+  const Attr* dtypes = find_attr(source, listed);
+  const Attr* shapes = find_attr(source, "output_shapes");
+  require(dtypes != nullptr, "it has no {}", listed);
+  node.results.clear();
+  for (int i = 0; i < dtypes->list().type_size(); ++i) {
+    Type& type = node.results.emplace_back(Type{to_dtype(dtypes->list().type(i))});
+    // The shape of a list is that of its handle, and says nothing about the items.
+    if (type.dtype != DType::unknown && shapes != nullptr && i < shapes->list().shape_size())
+      type.shape = to_shape(shapes->list().shape(i));
+  }
+  node.attributes = without(node.attributes, {"T", "Tin", "Tout", "Tcond", "output_shapes", "parallel_iterations"});
+}
+
+void import_regions(Snapshot& graph, const Functions& functions) { RegionImporter(graph, functions).run(); }
+
+}  // namespace passlens::graphdef
