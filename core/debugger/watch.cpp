@@ -1,7 +1,5 @@
 #include "core/debugger/watch.h"
 
-#include <cmath>
-
 #include "core/debugger/rewrites.h"
 #include "core/debugger/trail.h"
 #include "core/ir/text.h"
@@ -9,13 +7,10 @@
 namespace passlens {
 namespace {
 
-double largest_change(const Tensor& before, const Tensor& after) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  if (before.dims() != after.dims()) return infinity;
-  if (after.size() == 0) return 0;
-  const Tensor changes = difference(before, after);
-  const double largest = std::abs(changes.at(largest_element(changes)));
-  return std::isnan(largest) ? infinity : largest;
+double largest_change(const Numbers& before, const Numbers& after) {
+  if (before.dims() != after.dims()) return std::numeric_limits<double>::infinity();
+  const Numbers changes = difference(before, after);
+  return changes.size() == 0 ? 0 : magnitude(changes.at(statistics_of(changes).largest));
 }
 
 }  // namespace
