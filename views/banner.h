@@ -17,10 +17,15 @@ class Banner : public QFrame {
   /// With a button, if there is somewhere to go.
   void tell(const QString& message, std::function<void()> go_there = {});
   void warn(const QString& message, std::function<void()> go_there = {}) { tell("⚠  " + message, std::move(go_there)); }
+  /// With a button that does something, and then closes the banner.
+  void offer(const QString& message, const QString& button, std::function<void()> act);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
 
  private:
   QLabel* message_ = new QLabel;
-  QPushButton* go_ = new QPushButton(tr("Show"));
+  QPushButton* go_ = new QPushButton;
   std::function<void()> go_there_;
 };
 

@@ -1,12 +1,14 @@
 #include "views/camera.h"
 
-#include "views/scene_painter.h"
+#include "views/appearance.h"
+#include "views/geometry.h"
 
 namespace passlens::views {
 namespace {
 
 constexpr double margin = 22;
 constexpr double smallest_readable_zoom = 0.72;
+constexpr double largest_natural_zoom = 1.1;
 constexpr double largest_zoom = 4;
 
 double zoom_to_fit(const QRectF& rect, const QSizeF& viewport) {
@@ -22,6 +24,8 @@ double holding(double wanted, double size, double low, double high) {
 
 }  // namespace
 
+QRectF Camera::in_view() const { return at_least({centre_, centre_}, viewport_ / zoom_); }
+
 void Camera::show(std::shared_ptr<const layout::Scene> scene, bool is_refinement) {
   const std::shared_ptr<const layout::Scene> old = std::exchange(scene_, std::move(scene));
   if (is_refinement && old && old->strips.size() == scene_->strips.size() && !is_on_focus_) {
@@ -30,6 +34,7 @@ void Camera::show(std::shared_ptr<const layout::Scene> scene, bool is_refinement
   } else {
     frame_focus();
   }
+  Q_EMIT scene_changed();
   settle();
 }
 
@@ -50,9 +55,10 @@ void Camera::frame_focus() {
   const QRectF focus = to_qt(scene_->focus);
   const QRectF anchor = to_qt(scene_->anchor);
   const QRectF bounds = to_qt(scene_->bounds);
-  const bool is_small = zoom_to_fit(bounds, viewport_) >= 0.85;
+  const bool is_small = zoom_to_fit(bounds, viewport_) >= 0.85 * text_scale();
   if (!is_zoom_chosen_)
-    zoom_ = std::clamp(zoom_to_fit(is_small ? bounds : focus, viewport_), smallest_readable_zoom, 1.1);
+    zoom_ = std::clamp(zoom_to_fit(is_small ? bounds : focus, viewport_), smallest_readable_zoom * text_scale(),
+                       largest_natural_zoom * text_scale());
   // Centre on the anchor, but leave no part of the view empty, and then slide to show as much of the focus as fits.
   const QSizeF view = viewport_ / zoom_;
   const auto along = [](double size, double low, double high, double wanted) {
@@ -86,7 +92,7 @@ void Camera::zoom_by(double factor, QPointF fixed) {
 void Camera::fit_all() {
   if (!scene_) return;
   centre_ = to_qt(scene_->bounds).center();
-  zoom_by(std::min(1.1, zoom_to_fit(to_qt(scene_->bounds), viewport_)) / zoom_);
+  zoom_by(std::min(largest_natural_zoom * text_scale(), zoom_to_fit(to_qt(scene_->bounds), viewport_)) / zoom_);
 }
 
 void Camera::reset() {

@@ -16,6 +16,8 @@ class Camera : public QObject {
   const layout::Scene* scene() const { return scene_.get(); }
   double zoom() const { return zoom_; }
   QPointF centre() const { return centre_; }
+  /// The part of the scene that a pane shows.
+  QRectF in_view() const;
 
   /// A new picture comes into view at its focus. A refinement leaves what is in view where it is.
   void show(std::shared_ptr<const layout::Scene> scene, bool is_refinement);
@@ -31,6 +33,8 @@ class Camera : public QObject {
 
  Q_SIGNALS:
   void changed();
+  /// Before `changed`, when there is a new scene or a refinement.
+  void scene_changed();
 
  private:
   void frame_focus();

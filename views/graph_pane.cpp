@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/ir/text.h"
-#include "views/scene_painter.h"
 #include "views/text.h"
 
 namespace passlens::views {
@@ -17,11 +16,50 @@ GraphPane::GraphPane(layout::Side side, Camera& camera, Session& session, QWidge
   setAccessibleName(side == layout::before ? tr("The graph before the step") : tr("The graph after the step"));
   setAttribute(Qt::WA_OpaquePaintEvent);
   setFocusPolicy(Qt::StrongFocus);
+  setMouseTracking(true);
   setMinimumSize(160, 160);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   connect(&camera, &Camera::changed, this, qOverload<>(&QWidget::update));
   connect(&session, &Session::highlight_changed, this, qOverload<>(&QWidget::update));
   connect(&session, &Session::inspected, this, qOverload<>(&QWidget::update));
+  set_has_minimap(side == layout::after);
+
+  fade_.setDuration(320);
+  fade_.setEasingCurve(QEasingCurve::InOutQuad);
+  fade_.setStartValue(1.0);
+  fade_.setEndValue(0.0);
+  connect(&fade_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
+  connect(&camera, &Camera::scene_changed, this, &GraphPane::start_fade);
+  connect(&camera, &Camera::changed, this, [this] {
+    fading_ = {};
+    overlay_.pointed_at = {};
+  });
+}
+
+void GraphPane::annotate(Annotations annotations) {
+  overlay_.annotations = std::move(annotations);
+  minimap_->refresh();
+  update();
+}
+
+void GraphPane::show_values(EdgeValues values) {
+  overlay_.values = std::move(values);
+  update();
+}
+
+void GraphPane::set_titles_are_names(bool are_names) {
+  overlay_.titles_are_names = are_names;
+  update();
+}
+
+void GraphPane::start_fade() {
+  const int step = session_.current_step();
+  if (std::exchange(shown_step_, step) == step) return;
+  // Someone who steps quickly, or holds a key down, wants each result at once.
+  const bool is_leisurely = since_last_step_.isValid() && since_last_step_.hasExpired(2L * fade_.duration());
+  since_last_step_.start();
+  fade_.stop();
+  if (is_animated_ && is_leisurely && step > 0) fade_.start();
 }
 
 QTransform GraphPane::transform() const {
@@ -35,25 +73,64 @@ const layout::Box* GraphPane::box_at(QPointF position) const {
   return camera_.scene() != nullptr ? camera_.scene()->box_at({point.x(), point.y()}, side_) : nullptr;
 }
 
+std::optional<WireHit> GraphPane::wire_at(QPointF position) const {
+  constexpr double reach = 5;
+  constexpr double smallest_zoom = 0.1;
+  if (camera_.scene() == nullptr || camera_.zoom() < smallest_zoom || box_at(position) != nullptr) return std::nullopt;
+  return views::wire_at(*camera_.scene(), side_, transform().inverted().map(position), reach / camera_.zoom());
+}
+
 void GraphPane::paintEvent(QPaintEvent* /*event*/) {
-  const Theme theme(palette());
   QPainter painter(this);
+  paint_side(painter, side_);
+  if (!is_fading()) return;
+  if (fading_.isNull()) {
+    fading_ = QPixmap(size() * devicePixelRatioF());
+    fading_.setDevicePixelRatio(devicePixelRatioF());
+    QPainter on_pixmap(&fading_);
+    paint_side(on_pixmap, layout::before);
+  }
+  painter.setOpacity(fade_.currentValue().toDouble());
+  painter.drawPixmap(0, 0, fading_);
+}
+
+void GraphPane::paint_side(QPainter& painter, layout::Side side) {
+  const Theme theme(palette());
   painter.fillRect(rect(), theme.canvas);
   if (camera_.scene() == nullptr) {
     painter.setPen(theme.faint_text);
     painter.drawText(rect(), Qt::AlignCenter, tr("Laying out…"));
     return;
   }
-  painter.setTransform(transform());
   const Selection& selection = session_.selection();
-  const NodeId selected = (side_ == layout::before || !selection.after ? selection.before : selection.after).node;
-  ScenePainter(painter, theme, side_, camera_.zoom(), selected, session_.highlighted())
+  overlay_.selected = (side == layout::before || !selection.after ? selection.before : selection.after).node;
+  overlay_.highlighted.assign(session_.highlighted().begin(), session_.highlighted().end());
+  painter.setTransform(transform());
+  ScenePainter(painter, theme, side, camera_.zoom(), overlay_)
       .paint(*camera_.scene(), transform().inverted().mapRect(QRectF(rect())));
+  painter.resetTransform();
 }
 
 void GraphPane::resizeEvent(QResizeEvent* /*event*/) { camera_.set_viewport(size()); }
 
+std::string GraphPane::describe_at(QPointF position) const {
+  if (const layout::Box* box = box_at(position)) {
+    const NodeData& node = *box->faces[side_].node;
+    return fmt::format("{}\n{}\n{}", label(node), describe(node),
+                       node.problem.empty() ? node.op->summary : node.problem);
+  }
+  const std::optional<WireHit> wire = wire_at(position);
+  if (!wire) return {};
+  const auto name = [this](NodeId id) {
+    const NodeVersion node = session_.debugger()->history()->latest(id);
+    return node ? label(*node) : "";
+  };
+  return fmt::format("{} → {}\nA click goes to {}.", name(wire->ends.producer), name(wire->ends.user),
+                     name(wire->far_end));
+}
+
 bool GraphPane::event(QEvent* event) {
+  if (event->type() == QEvent::FontChange) camera_.reset();
   if (const auto* gesture = dynamic_cast<QNativeGestureEvent*>(event);
       gesture != nullptr && gesture->gestureType() == Qt::ZoomNativeGesture) {
     camera_.zoom_by(1 + gesture->value(), gesture->position() - QRectF(rect()).center());
@@ -61,11 +138,7 @@ bool GraphPane::event(QEvent* event) {
   }
   const auto* help = dynamic_cast<QHelpEvent*>(event);
   if (help == nullptr || event->type() != QEvent::ToolTip) return QWidget::event(event);
-  const layout::Box* box = box_at(help->pos());
-  const NodeData* node = box != nullptr ? box->faces[side_].node.get() : nullptr;
-  const std::string text = node == nullptr ? ""
-                                           : fmt::format("{}\n{}\n{}", label(*node), describe(*node),
-                                                         node->problem.empty() ? node->op->summary : node->problem);
+  const std::string text = describe_at(help->pos());
   QToolTip::showText(help->globalPos(), text.empty() ? QString() : tooltip(qt(text)), this);
   return true;
 }
@@ -101,7 +174,20 @@ void GraphPane::mousePressEvent(QMouseEvent* event) {
   is_dragging_ = false;
 }
 
+void GraphPane::point_at(layout::Ends edge) {
+  if (std::exchange(overlay_.pointed_at, edge) != edge) update();
+}
+
+void GraphPane::leaveEvent(QEvent* /*event*/) { point_at({}); }
+
 void GraphPane::mouseMoveEvent(QMouseEvent* event) {
+  if (event->buttons() == Qt::NoButton) {
+    const std::optional<WireHit> wire = wire_at(event->position());
+    const layout::Box* box = box_at(event->position());
+    setCursor(wire || (box != nullptr && box->is_stub) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    point_at(wire ? wire->ends : layout::Ends());
+    return;
+  }
   const QPointF moved = event->position() - last_mouse_;
   if (!is_dragging_ && moved.manhattanLength() < QApplication::startDragDistance()) return;
   is_dragging_ = true;
@@ -112,7 +198,9 @@ void GraphPane::mouseMoveEvent(QMouseEvent* event) {
 
 void GraphPane::mouseReleaseEvent(QMouseEvent* event) {
   unsetCursor();
-  const layout::Box* box = is_dragging_ ? nullptr : box_at(event->position());
+  if (is_dragging_) return;
+  if (const std::optional<WireHit> wire = wire_at(event->position())) session_.reveal(wire->far_end);
+  const layout::Box* box = box_at(event->position());
   if (box == nullptr) return;
   const NodeId id = box->faces[side_].node->id;
   if (box->is_stub) {

@@ -3,30 +3,45 @@
 #include <QFontMetricsF>
 #include <QPainter>
 
+#include "views/annotations.h"
+#include "views/geometry.h"
 #include "views/theme.h"
 
 namespace passlens::views {
 
-inline QRectF to_qt(const layout::Rect& rect) { return {rect.x, rect.y, rect.width, rect.height}; }
-inline QPointF to_qt(const layout::Point& point) { return {point.x, point.y}; }
+/// The numbers that a node's first result holds, in short lines.
+using EdgeValues = std::unordered_map<NodeId, std::vector<std::string>>;
+
+/// What is painted over a scene, and is no part of its layout.
+struct Overlay {
+  NodeId selected = no_node;
+  std::vector<NodeId> highlighted = {};
+  layout::Ends pointed_at = {};  ///< The edge under the mouse.
+  Annotations annotations = {};
+  EdgeValues values = {};
+  bool titles_are_names = false;
+};
 
 /// Paints one side of a scene: only what is visible, and with less detail the smaller it appears.
 class ScenePainter {
  public:
-  ScenePainter(QPainter& painter, const Theme& theme, layout::Side side, double zoom, NodeId selected,
-               std::span<const NodeId> highlighted);
+  ScenePainter(QPainter& painter, const Theme& theme, layout::Side side, double zoom, const Overlay& overlay);
 
   void paint(const layout::Scene& scene, const QRectF& visible);
 
  private:
   void paint_piece(const layout::Piece& piece, const QRectF& visible);
   void paint_joins(const layout::Scene::Strip& upper, const layout::Scene::Strip& lower);
+  bool stands_out(const layout::Wire& wire) const;
   void paint_wire(const layout::Wire& wire);
   void paint_stub(const QRectF& rect, const layout::Face& face);
   void paint_node(const QRectF& rect, const layout::Face& face);
   void paint_lines(const QRectF& rect, const layout::Face& face);
-  void paint_badge(const QRectF& rect, const QString& text, const QColor& color);
-  void paint_caption(const layout::Face& face);
+  void paint_badges(const QRectF& rect, const layout::Face& face, const Annotation& annotation);
+  void paint_caption(const QRectF& node, const layout::Face& face);
+  void paint_values(const QRectF& node, const std::vector<std::string>& lines);
+  void paint_numbers(const QRectF& rect, const QString& text);
+  void paint_distant_annotations(const layout::Scene& scene, const QRectF& visible);
   void paint_text(const QRectF& rect, const QString& text, const QFont& font, const QColor& color,
                   Qt::Alignment alignment, Qt::TextElideMode elide = Qt::ElideRight);
 
@@ -34,8 +49,7 @@ class ScenePainter {
   const Theme& theme_;
   layout::Side side_;
   double zoom_;
-  NodeId selected_;
-  std::span<const NodeId> highlighted_;
+  const Overlay& overlay_;
   QFont title_font_;
   QFont small_font_;
   QFont badge_font_;

@@ -12,7 +12,13 @@ namespace passlens::views {
 struct Theme {
   explicit Theme(const QPalette& palette);
 
-  static QColor header(Category category);
+  /// For the widgets.
+  static QPalette palette(bool is_dark);
+  /// Black or white, whichever reads better.
+  static QColor text_on(const QColor& background);
+  static QColor faded(QColor color, double opacity);
+
+  QColor header(Category category) const;
   static QColor outline(layout::Mark mark);
   /// A glyph and a word, so that nothing depends on colour alone.
   static QString badge(layout::Mark mark);
@@ -21,12 +27,17 @@ struct Theme {
   static inline const QColor problem{0xC5221F};
   static inline const QColor good{0x188038};
 
+  bool is_dark;
   QColor canvas;
   QColor body;
   QColor border;
   QColor text;
   QColor faint_text;
+  QColor good_text;
+  QColor doubt_text;
+  QColor problem_text;
   QColor wire;
+  QColor silhouette;  ///< A graph that is too far away to show its nodes.
   QColor changed_background;
 };
 

@@ -28,7 +28,7 @@ Coordinates run_dot(const Sketch& sketch) {
   std::string name = "piece";
   const std::unique_ptr<Agraph_t, int (*)(Agraph_t*)> owner(agopen(name.data(), Agdirected, nullptr), agclose);
   Agraph_t* const graph = owner.get();
-  set(graph, "ranksep", inches(36));
+  set(graph, "ranksep", inches(static_cast<double>(sketch.rank_gap)));
   set(graph, "nodesep", inches(20));
   const auto rank_group = [&](std::string group_name) {
     Agraph_t* group = agsubg(graph, group_name.data(), 1);
@@ -79,7 +79,7 @@ Coordinates run_dot(const Sketch& sketch) {
 
 const Coordinates& Dot::lay_out(const Sketch& sketch) {
   constexpr std::size_t most_remembered = 4096;
-  const Hash key = hash_of(sketch.shapes, sketch.edges);
+  const Hash key = hash_of(sketch.shapes, sketch.edges, sketch.rank_gap);
   if (const auto found = by_structure_.find(key); found != by_structure_.end()) return found->second;
   if (by_structure_.size() >= most_remembered) by_structure_.clear();
   return by_structure_.emplace(key, sketch.shapes.empty() ? Coordinates() : run_dot(sketch)).first->second;

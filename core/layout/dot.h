@@ -23,6 +23,7 @@ struct Sketch {
 
   std::vector<Shape> shapes;
   std::vector<Edge> edges;
+  Int rank_gap = 36;
 };
 
 struct Coordinates {

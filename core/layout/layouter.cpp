@@ -37,6 +37,12 @@ Layouter::Layouter(std::shared_ptr<const History> history)
   for (NodeId id = 0; id < cursor_.graph().id_limit(); ++id) was_hub_.push_back(view_->is_hub(id));
 }
 
+void Layouter::set_detail(Detail detail) {
+  if (detail == view_->detail()) return;
+  view_ = std::make_unique<StepView>(cursor_, detail);
+  for (State& state : states_) state.piece = nullptr;
+}
+
 void Layouter::invalidate(NodeId id) {
   states_[partition_.piece_of(id)].piece = nullptr;
   states_[partition_.piece_of(view_->slot(id))].piece = nullptr;
@@ -62,7 +68,7 @@ void Layouter::move_to(int step) {
   const History& history = cursor_.history();
   const int from = cursor_.position();
   cursor_.seek(step);
-  view_ = std::make_unique<StepView>(cursor_);
+  view_ = std::make_unique<StepView>(cursor_, view_->detail());
   while (steps_learnt_ < step) partition_.learn(history.step(++steps_learnt_));
   was_hub_.resize(std::max<std::size_t>(was_hub_.size(), cursor_.graph().id_limit()));
   if (step == from) return;

@@ -16,6 +16,11 @@ class Layouter {
   bool extend(std::size_t count);
   Scene scene() const;
 
+  /// Only `nodes`, or else what the step changed, and whatever is within `reach` edges of that.
+  Scene show_around(int step, std::vector<NodeId> nodes = {}, int reach = 2);
+  /// For every scene from now on.
+  void set_detail(Detail detail);
+
  private:
   struct State {
     std::shared_ptr<const Piece> piece;  ///< Null while out of date.

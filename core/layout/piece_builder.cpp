@@ -8,6 +8,7 @@ namespace {
 constexpr std::size_t most_stubs_at_one_node = 5;
 /// dot's time follows the summed length of the edges, in ranks, and it cannot be interrupted.
 constexpr int most_total_length = 900;
+constexpr Int rank_gap_for_values = 88;
 
 /// Where the curve first comes down to the height `y`.
 double x_at(const std::vector<Point>& curve, double y) {
@@ -28,11 +29,10 @@ double x_at(const std::vector<Point>& curve, double y) {
 
 class PieceBuilder {
  public:
-  PieceBuilder(const StepView& view, const Partition& partition, std::size_t index)
-      : view_(view), partition_(partition), index_(index) {}
+  PieceBuilder(const StepView& view, std::function<std::size_t(NodeId)> piece_of)
+      : view_(view), piece_of_(std::move(piece_of)) {}
 
-  Piece build(Dot& dot) {
-    std::vector<NodeId> slots = partition_.members(index_);
+  Piece build(std::vector<NodeId> slots, Dot& dot) {
     std::erase_if(slots, [&](NodeId id) { return view_.slot(id) != id; });
     for (const NodeId slot : slots) node_vertex(slot);
     find_overlong_edges(slots);
@@ -54,6 +54,7 @@ class PieceBuilder {
     std::uint32_t from;
     std::uint32_t to;
     PerSide<bool> is_shown{};
+    PerSide<Ends> ends{};
   };
 
   std::uint32_t vertex(Kind kind, NodeId key, NodeId second_key = no_node) {
@@ -69,10 +70,11 @@ class PieceBuilder {
     return index;
   }
 
-  void link(Side side, std::uint32_t from, std::uint32_t to) {
+  void link(Side side, std::uint32_t from, std::uint32_t to, Ends ends) {
     const auto [entry, is_new] = link_index_.try_emplace({from, to}, links_.size());
     if (is_new) links_.push_back({from, to});
     links_[entry->second].is_shown[side] = true;
+    links_[entry->second].ends[side] = ends;
   }
 
   /// A constant that the step touched is drawn beside each of its users, unless it took the slot of a node.
@@ -110,7 +112,7 @@ class PieceBuilder {
     const NodeId from = view_.slot(producer);
     const NodeId to = view_.slot(user);
     if (view_.is_hub(producer) || overlong_.contains({from, to})) return std::nullopt;
-    const std::size_t distance = partition_.piece_of(to) - partition_.piece_of(from);
+    const std::size_t distance = piece_of_(to) - piece_of_(from);
     return distance <= 1 ? std::optional(distance) : std::nullopt;
   }
 
@@ -127,7 +129,7 @@ class PieceBuilder {
         continue;
       }
       const NodeId source = view_.slot(operand.node);
-      link(side, *distance == 0 ? node_vertex(source) : vertex(Kind::entry, source), target);
+      link(side, *distance == 0 ? node_vertex(source) : vertex(Kind::entry, source), target, {operand.node, user->id});
     }
     for (std::size_t i = 0; i < std::min(distant.size(), most_stubs_at_one_node); ++i) {
       const NodeVersion producer = view_.node(side, distant[i]);
@@ -138,7 +140,7 @@ class PieceBuilder {
       vertices_[stub].box.faces[side] = {
           .node = producer,
           .caption = stands_for_rest ? fmt::format("{} more operands", distant.size() - i) : "from " + name};
-      link(side, stub, target);
+      link(side, stub, target, {producer->id, user->id});
     }
   }
 
@@ -149,7 +151,7 @@ class PieceBuilder {
     for (const NodeId user : view_.users(side, producer)) {
       const std::optional<std::size_t> distance = reach(producer, user);
       if (!distance) distant.push_back(user);
-      if (distance == 1) link(side, node_vertex(slot), vertex(Kind::exit, slot));
+      if (distance == 1) link(side, node_vertex(slot), vertex(Kind::exit, slot), {producer, user});
     }
     if (distant.empty()) return;
     const NodeVersion first = view_.node(side, distant.front());
@@ -157,11 +159,12 @@ class PieceBuilder {
     vertices_[stub].box.faces[side] = {
         .node = first,
         .caption = distant.size() == 1 ? "to " + label(*first) : fmt::format("to {} users", distant.size())};
-    link(side, node_vertex(slot), stub);
+    link(side, node_vertex(slot), stub, {producer, first->id});
   }
 
   Sketch sketch() {
     Sketch result;
+    if (view_.detail().small_values) result.rank_gap = rank_gap_for_values;
     for (auto& [kind, key, box] : vertices_) {
       const bool is_port = kind == Kind::entry || kind == Kind::exit;
       box.rect.width = is_port                  ? 1
@@ -222,8 +225,8 @@ class PieceBuilder {
     std::vector<PerSide<bool>> is_linked(vertices_.size());
     for (std::size_t i = 0; i < links_.size(); ++i) {
       const Link& edge = links_[i];
-      Wire& wire =
-          piece.wires.emplace_back(Wire{coordinates.curves[i], edge.is_shown, vertices_[edge.to].kind != Kind::exit});
+      Wire& wire = piece.wires.emplace_back(
+          Wire{coordinates.curves[i], edge.is_shown, vertices_[edge.to].kind != Kind::exit, edge.ends});
       if (vertices_[edge.from].kind == Kind::entry) wire.curve.front() = coordinates.centres[edge.from];
       if (!wire.has_arrow) wire.curve.back() = coordinates.centres[edge.to];
       outgoing[edge.from].push_back(i);
@@ -246,8 +249,7 @@ class PieceBuilder {
   }
 
   const StepView& view_;
-  const Partition& partition_;
-  std::size_t index_;
+  std::function<std::size_t(NodeId)> piece_of_;
   std::vector<Vertex> vertices_;
   std::vector<Link> links_;
   std::map<std::tuple<Kind, NodeId, NodeId>, std::uint32_t> vertex_index_;
@@ -258,7 +260,13 @@ class PieceBuilder {
 }  // namespace
 
 Piece build_piece(const StepView& view, const Partition& partition, std::size_t index, Dot& dot) {
-  return PieceBuilder(view, partition, index).build(dot);
+  return PieceBuilder(view, [&](NodeId id) { return partition.piece_of(id); }).build(partition.members(index), dot);
+}
+
+Piece build_piece(const StepView& view, const std::set<NodeId>& slots, Dot& dot) {
+  constexpr std::size_t out_of_reach = 2;
+  return PieceBuilder(view, [&](NodeId id) { return slots.contains(id) ? 0 : out_of_reach; })
+      .build({slots.begin(), slots.end()}, dot);
 }
 
 }  // namespace passlens::layout

@@ -41,9 +41,17 @@ inline constexpr double stub_width = 124;
 inline constexpr double stub_height = 18;
 }  // namespace metrics
 
+/// What a picture shows beyond the usual.
+struct Detail {
+  bool all_attributes = false;
+  bool small_values = false;  ///< The numbers of small constants, and room on the edges for those of results.
+
+  bool operator==(const Detail&) const = default;
+};
+
 enum class Mark : std::uint8_t { none, rewired, edited, created, replaced, dead, ghost };
 
-/// A line inside a node: a constant operand or an attribute.
+/// A line inside a node: a constant operand or an attribute. One with no name has numbers of the constant above it.
 struct Row {
   std::string name;
   std::string value;
@@ -69,10 +77,19 @@ struct Box {
   PerSide<Face> faces = {};
 };
 
+/// The nodes that an edge joins.
+struct Ends {
+  NodeId producer = no_node;
+  NodeId user = no_node;
+
+  bool operator==(const Ends&) const = default;
+};
+
 struct Wire {
   std::vector<Point> curve;  ///< A start, then three points for each cubic Bézier segment.
   PerSide<bool> is_shown{};  ///< On one side only, if the step rewired it.
   bool has_arrow = true;
+  PerSide<Ends> ends{};
 };
 
 /// Where a value leaves one piece or enters the next.

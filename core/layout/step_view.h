@@ -11,7 +11,9 @@ namespace passlens::layout {
 class StepView {
  public:
   explicit StepView(const Cursor& cursor);
+  StepView(const Cursor& cursor, Detail detail) : StepView(cursor) { detail_ = detail; }
 
+  const Detail& detail() const { return detail_; }
   /// Null at the start of the history.
   const Step* step() const { return step_; }
   NodeVersion node(Side side, NodeId id) const;
@@ -36,6 +38,7 @@ class StepView {
   std::vector<Row> rows(Side side, const NodeData& node, const NodeData* counterpart) const;
 
   const Snapshot& graph_;
+  Detail detail_;
   const Step* step_ = nullptr;
   std::map<NodeId, NodeId> slot_of_;
   std::map<NodeId, NodeId> heir_of_;

@@ -1,0 +1,61 @@
+#include "core/layout/layouter.h"
+
+namespace passlens::layout {
+namespace {
+
+/// dot cannot be interrupted, and nobody would call more a neighbourhood.
+constexpr std::size_t most_slots = 60;
+
+/// The slots of `nodes`, and of those within `reach` edges on either side of the step, nearest first.
+std::set<NodeId> slots_around(const StepView& view, std::vector<NodeId> nodes, int reach) {
+  std::set<NodeId> slots;
+  for (int distance = 0; distance <= reach && !nodes.empty(); ++distance) {
+    std::vector<NodeId> next;
+    for (const NodeId id : nodes) {
+      if (slots.size() == most_slots || !view.has_box(id) || !slots.insert(view.slot(id)).second) continue;
+      for (const Side side : sides) {
+        const NodeVersion node = view.node(side, view.occupant(side, view.slot(id)));
+        if (!node) continue;
+        for (const ValueId operand : node->operands) {
+          if (operand && !view.is_hub(operand.node)) next.push_back(operand.node);
+        }
+        if (!view.is_hub(node->id)) std::ranges::copy(view.users(side, node->id), std::back_inserter(next));
+      }
+    }
+    nodes = std::move(next);
+  }
+  return slots;
+}
+
+/// A constant that is a row is to be found in its user.
+NodeId box_for(const StepView& view, NodeId id) {
+  const std::vector<NodeId> users = view.has_box(id) ? std::vector<NodeId>() : view.users(after, id);
+  return users.empty() ? id : users.front();
+}
+
+}  // namespace
+
+Scene Layouter::show_around(int step, std::vector<NodeId> nodes, int reach) {
+  move_to(step);
+  std::erase_if(nodes, [&](NodeId id) { return !view_->either(id); });
+  for (NodeId& id : nodes) id = box_for(*view_, id);
+  const bool has_rewrite = view_->step() != nullptr && view_->step()->root != no_node;
+  Scene scene{.step = step, .is_beginning = nodes.empty() && !has_rewrite};
+  if (nodes.empty()) {
+    nodes.push_back(default_anchor());
+    for (const Change& change : has_rewrite ? std::span(view_->step()->changes) : std::span<const Change>()) {
+      if (!change.before || !change.after || view_->step()->edits_in_place(change.id)) nodes.push_back(change.id);
+    }
+  }
+
+  const auto piece = std::make_shared<const Piece>(build_piece(*view_, slots_around(*view_, nodes, reach), dot_));
+  scene.anchor = scene.focus = scene.bounds = {-piece->width / 2, 0, piece->width, piece->height};
+  scene.strips.push_back({piece, scene.bounds});
+  for (const Box& box : piece->boxes) {
+    const auto is_first = [&](const Face& face) { return face.node && face.node->id == nodes.front(); };
+    if (!box.is_stub && std::ranges::any_of(box.faces, is_first)) scene.anchor = box.rect.moved({scene.bounds.x, 0});
+  }
+  return scene;
+}
+
+}  // namespace passlens::layout
