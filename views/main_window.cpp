@@ -13,6 +13,7 @@
 #include "views/knobs_panel.h"
 #include "views/source_view.h"
 #include "views/start_page.h"
+#include "views/storage_panel.h"
 #include "views/tally_panel.h"
 #include "views/text.h"
 #include "views/timeline.h"
@@ -55,6 +56,7 @@ MainWindow::MainWindow(Settings settings) : settings_(std::move(settings)), sess
   connect(&session_, &Session::compiled, this, &MainWindow::show_ending);
   connect(&session_, &Session::failed, this, [this](const QString& message) { banner_->warn(message); });
   connect(&session_, &Session::scene_changed, &camera_, &Camera::show);
+  add_storage_panel(*this);
 }
 
 // The widgets refer to the session and the camera, and so must go first.

@@ -29,6 +29,12 @@ Extent extent_of(const NodeData& object) {
   return {begin, type.is_static() ? begin + bytes_of(element_count(type.dims()), type.dtype) : Extent::open};
 }
 
+bool tells_place(const NodeData& node, const AttributeSpec& attribute) {
+  const std::string_view name = attribute.name;
+  const bool is_unusual = (name == "offset" || name == "layout") && node.attributes.get(name) != attribute.fallback;
+  return is_object(node) && (name == "bag" || name == "position" || is_unusual);
+}
+
 Ints layout_of(const NodeData& node) { return is_object(node) ? node.attributes.get("layout").ints() : Ints(); }
 
 bool is_same_order(const Type& type, const Ints& a, const Ints& b) {

@@ -24,6 +24,8 @@ struct Extent {
 
 Int bag_of(const NodeData& object);
 Extent extent_of(const NodeData& object);
+/// Whether it is an object's bag or position, or an offset or a layout other than the usual one.
+bool tells_place(const NodeData& node, const AttributeSpec& attribute);
 
 /// The axes in the order in which they are stored, outermost first. Empty for row-major, as is all outside a bag.
 Ints layout_of(const NodeData& node);

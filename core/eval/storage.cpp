@@ -107,8 +107,8 @@ std::set<Read> Storage::update(const Step& step) {
 Moment Storage::moment_afresh(const NodeData& node) const {
   if (is_instruction(node)) return {node.attributes.get("position").integer(), node.id};
   Moment earliest;
-  // What has no operands reads no bag, and may have thousands of users.
-  if (node.operands.empty() || is_view(node)) return earliest;
+  // These are not computed, and may have thousands of users.
+  if (node.is(Category::constant) || node.is(Category::input) || is_view(node)) return earliest;
   for (const Use use : graph_.uses(node.id)) earliest = std::min(earliest, moment(use.user));
   return earliest;
 }

@@ -1,5 +1,6 @@
 #include "core/layout/step_view.h"
 
+#include "core/dialects/coco_objects.h"
 #include "core/layout/partition.h"
 
 namespace passlens::layout {
@@ -112,12 +113,13 @@ std::vector<Row> StepView::rows(Side side, const NodeData& node, const NodeData*
     lines.push_back({node.op->operands.name(i, node.operands.size()), summary(operand->tensor())});
   }
   if (constants > most_constant_rows) lines.back() = {"…", fmt::format("{} more", constants - most_constant_rows + 1)};
-  // A choice such as the padding or an activation is worth a line, and so is whatever the step changed.
+  // A choice such as the padding is worth a line, and so are an object's place and whatever the step changed.
   for (const AttributeSpec& spec : node.op->attributes) {
     const Attribute& value = node.attributes.get(spec.name);
     const bool is_changed =
         counterpart != nullptr && counterpart->op == node.op && counterpart->attributes.get(spec.name) != value;
-    if (!is_changed && (spec.choices.empty() || value == spec.fallback)) continue;
+    const bool is_choice = !spec.choices.empty() && value != spec.fallback;
+    if (!is_changed && !is_choice && !coco::tells_place(node, spec)) continue;
     lines.push_back({std::string(spec.name == "fused_activation_function" ? "activation" : spec.name), to_string(value),
                      is_changed});
   }
