@@ -38,6 +38,7 @@ void Flags::add_to(CLI::App& command) {
   repeatable("--move", moves_, "PASS=before|after:OTHER", "Run a pass, or one of your rules, next to another");
   repeatable("--strategy", strategies_, "PHASE=saturate|restart", "Choose how a phase goes through its passes");
   repeatable("--skip", skipped_, "STEP", "Ban that step's rule on that step's node")->check(CLI::PositiveNumber);
+  repeatable("--apply", hand_steps_, "STEP=RULE@NODE", "Make that step this rule on this node");
   repeatable("--passes", rule_files_, "FILE", "Add the rules of a Lua script or a plug-in");
   command.add_option("--inputs", inputs_file_, "Input tensors, by name")->type_name("FILE.npz");
   repeatable("--input", input_files_, "NAME=FILE.npy", "One input tensor");
@@ -72,12 +73,22 @@ PipelineOptions Flags::pipeline_options(std::string_view default_pipeline) const
   }
   for (const std::string& move : moves_) options.edits.moves.push_back(Move::parse(move));
   for (const std::string& strategy : strategies_) options.edits.set_strategy(strategy);
+  for (const std::string& setting : hand_steps_) {
+    const auto [step, rest] = split_setting("--apply", setting);
+    const std::size_t at = rest.find('@');
+    int number = 0;
+    require(CLI::detail::lexical_cast(step, number) && number > 0 && at != std::string::npos,
+            "--apply takes STEP=RULE@NODE, not '{}'", setting);
+    require(options.hand_steps.emplace(number, PipelineOptions::Application{rest.substr(0, at), rest.substr(at + 1)})
+                .second,
+            "--apply names step {} twice", number);
+  }
   return options;
 }
 
 void Flags::require_no_pipeline_for_recording() const {
   const bool has_options = !pipeline_.empty() || !knobs_.empty() || !skipped_.empty() || !rule_files_.empty() ||
-                           !moves_.empty() || !strategies_.empty();
+                           !moves_.empty() || !strategies_.empty() || !hand_steps_.empty();
   require(!has_options || !is_recording(path_from(model_)),
           "{}: a recording replays its own steps, and takes no pipeline options", model_);
 }

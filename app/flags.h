@@ -24,6 +24,7 @@ class Flags {
   std::vector<std::string> moves_;
   std::vector<std::string> strategies_;
   std::vector<int> skipped_;
+  std::vector<std::string> hand_steps_;
   std::vector<std::string> rule_files_;
   std::string inputs_file_;
   std::vector<std::string> input_files_;

@@ -2,10 +2,19 @@
 
 #include <QFileInfo>
 
+#include "core/ir/text.h"
 #include "views/session_run.h"
 #include "views/text.h"
 
 namespace passlens::views {
+namespace {
+
+/// Taking a long history apart takes longer than a frame.
+void retire(std::shared_ptr<const void> old) {
+  QThreadPool::globalInstance()->start([old = std::move(old)] {});
+}
+
+}  // namespace
 
 Session::Session(std::size_t memory_budget, QObject* parent) : QObject(parent), memory_budget_(memory_budget) {
   connect(&step_poll_, &QTimer::timeout, this, &Session::collect_steps);
@@ -20,7 +29,7 @@ const Debugger* Session::debugger() const { return run_ ? &run_->debugger : null
 
 bool Session::is_idle() const {
   const std::array workers{&compiler_, &layout_, &inspector_, &evaluator_, &questioner_, &checker_, &writer_};
-  return std::ranges::none_of(workers, &Worker::is_busy);
+  return std::ranges::none_of(workers, &Worker::is_busy) && std::ranges::none_of(panel_workers_, &Worker::is_busy);
 }
 
 Worker::Failure Session::report_failure() {
@@ -40,6 +49,10 @@ void Session::open(ModelOptions model, PipelineOptions pipeline, std::optional<i
 }
 
 void Session::run_again(PipelineOptions pipeline) {
+  restart(std::move(pipeline), compilation_ ? debugger()->history() : nullptr);
+}
+
+void Session::restart(PipelineOptions pipeline, const std::shared_ptr<const History>& earlier_run) {
   if (debugger()->model()->recording) {
     Q_EMIT failed(tr("A recording replays its own steps. Open the model to run the pipeline again."));
     return;
@@ -47,18 +60,28 @@ void Session::run_again(PipelineOptions pipeline) {
   requested_model_ = debugger()->model()->options;
   wanted_step_.reset();
   if (!is_waiting_for_step_) wanted_place_ = current_place();
-  start([model = debugger()->model()] { return model; }, std::move(pipeline),
-        compilation_ ? debugger()->history() : nullptr);
+  start([model = debugger()->model()] { return model; }, std::move(pipeline), earlier_run);
 }
 
 void Session::skip_step(int number) {
   if (number < 1) return;
   PipelineOptions pipeline = debugger()->options();
-  // Later steps are about to be numbered anew, so a later skip would hit the wrong one.
-  const bool has_later = std::erase_if(pipeline.skipped_steps, [&](int other) { return other > number; }) > 0;
-  if (has_later) Q_EMIT noted(tr("The steps that were skipped after this one are taken again."));
-  pipeline.skipped_steps.insert(number);
+  const bool was_by_hand = pipeline.hand_steps.erase(number) > 0;
+  if (pipeline.forget_steps_from(number + 1)) Q_EMIT noted(tr("Later skips and steps by hand are undone."));
+  if (!was_by_hand) pipeline.skipped_steps.insert(number);
   run_again(std::move(pipeline));
+}
+
+void Session::apply_by_hand(std::string_view rule) {
+  // A node that the step removed can only be rewritten instead of that step.
+  const int number = selection_.after ? step_ + 1 : shown_range().first;
+  const NodeVersion node =
+      debugger()->history()->latest((selection_.after ? selection_.after : selection_.before).node);
+  PipelineOptions pipeline = debugger()->options();
+  if (pipeline.forget_steps_from(number)) Q_EMIT noted(tr("Later skips and steps by hand are undone."));
+  pipeline.hand_steps[number] = {std::string(rule), label(*node)};
+  run_again(std::move(pipeline));
+  wanted_step_ = number;
 }
 
 void Session::watch_rule_files() {
@@ -70,8 +93,11 @@ void Session::watch_rule_files() {
 }
 
 void Session::reload_rules() {
+  // Under other rules the same number is another step, and a skip that stayed would hide an innocent rewrite.
+  if (requested_pipeline_.forget_steps_from(1))
+    Q_EMIT noted(tr("The rules have changed, so skips and steps by hand are undone."));
   if (run_ && debugger()->model()->options.file == requested_model_.file) {
-    run_again(requested_pipeline_);
+    restart(requested_pipeline_, untouched_run_);
   } else {
     open(requested_model_, requested_pipeline_);
   }
@@ -88,6 +114,9 @@ void Session::start(const std::function<std::shared_ptr<const Model>()>& get_mod
     const Compilation compilation = run->debugger.compile(context.stop);
     context.report([this, compilation, problems = run->debugger.problems()] {
       compilation_ = compilation;
+      const PipelineOptions& used = debugger()->options();
+      if (used.skipped_steps.empty() && used.hand_steps.empty())
+        retire(std::exchange(untouched_run_, debugger()->history()));
       finish_compiling();
       Q_EMIT compiled(problems);
       if (wants_check_ && !has_whole_report_) start_check();
@@ -106,13 +135,16 @@ void Session::start(const std::function<std::shared_ptr<const Model>()>& get_mod
 void Session::adopt(std::shared_ptr<Run> run) {
   for (Worker* worker : {&layout_, &inspector_, &evaluator_, &questioner_, &checker_}) worker->cancel();
   const bool is_same_model = run_ && debugger()->model() == run->debugger.model();
-  // Taking a long history apart takes longer than a frame.
-  QThreadPool::globalInstance()->start([old = std::exchange(run_, std::move(run))] {});
+  for (Worker& worker : panel_workers_) worker.cancel();
+  retire(std::exchange(shown_, nullptr));
+  retire(std::exchange(run_, std::move(run)));
+  if (!is_same_model) retire(std::exchange(untouched_run_, nullptr));
   const std::optional<Recording>& recording = debugger()->model()->recording;
   compilation_.reset();
   step_count_ = step_ = 0;
   drawn_step_ = -1;
   selection_ = {};
+  trail_.reset();
   is_waiting_for_step_ = true;
   has_whole_report_ = recording && recording->report;
   report_ = recording ? recording->report.value_or(triage::Report()) : triage::Report();
@@ -126,21 +158,17 @@ void Session::adopt(std::shared_ptr<Run> run) {
 
 Session::Place Session::current_place() const {
   const History& history = *debugger()->history();
-  const NodeVersion selected = is_selection_chosen_ ? history.latest(selection_.after.node) : nullptr;
   return {step_, step_ > 0 ? rewrite_at(history, step_) : Rewrite(),
-          selected ? std::optional(selected->name) : std::nullopt};
+          followed() ? std::optional(Watch(history, followed())) : std::nullopt};
 }
 
 void Session::return_to(const Place& place) {
-  go_to(find_rewrite(*debugger()->history(), place.rewrite, place.step));
-  if (!place.selected_name) return;
-  is_selection_chosen_ = true;
-  inspect([name = *place.selected_name](const Snapshot& graph) {
-    const std::vector<NodeId> ids = graph.ids();
-    const auto found =
-        std::ranges::find_if(ids, [&](NodeId id) { return graph[id].name == name && !graph[id].results.empty(); });
-    return found != ids.end() ? ValueId{*found} : ValueId();
-  });
+  const History& history = *debugger()->history();
+  go_to(find_rewrite(history, place.rewrite, place.step));
+  const ValueId value = place.followed ? place.followed->find_in(history) : ValueId();
+  if (!value) return;
+  select(value);
+  show(followed_here().node);
 }
 
 void Session::collect_steps() {
@@ -158,7 +186,7 @@ void Session::collect_steps() {
     Q_EMIT failed(tr("there is no step %1: the last is %2").arg(*wanted_step_).arg(step_count_));
   if (!wanted_step_ && !report_.findings.empty()) {
     show_finding(report_.findings.front());
-  } else if (wanted_place_) {
+  } else if (wanted_place_ && !wanted_step_) {
     return_to(*wanted_place_);
   } else {
     go_to(wanted_step_.value_or(inferred));
@@ -176,6 +204,7 @@ void Session::cancel() {
   for (Worker* worker : {&compiler_, &evaluator_, &checker_, &writer_}) worker->cancel();
   wanted_step_.reset();
   wants_check_ = false;
+  Q_EMIT stopped();
   finish_compiling();
   Q_EMIT noted(tr("Stopped"));
 }

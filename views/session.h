@@ -7,6 +7,8 @@
 #include "core/debugger/debugger.h"
 #include "core/debugger/inspection.h"
 #include "core/debugger/rewrites.h"
+#include "core/debugger/trail.h"
+#include "core/debugger/watch.h"
 #include "views/value_report.h"
 #include "views/worker.h"
 
@@ -27,6 +29,8 @@ class Session : public QObject {
   /// Runs the open model under other options, and returns to the same rewrite, or to the same number.
   void run_again(PipelineOptions pipeline);
   void skip_step(int number);
+  /// Runs the pipeline again with the rule applied to the selected node, and shows that step.
+  void apply_by_hand(std::string_view rule);
   /// Stops loading, compiling, checking and computing. What has arrived stays.
   void cancel();
   void export_model(const Path& path);
@@ -35,18 +39,33 @@ class Session : public QObject {
   const Debugger* debugger() const;
   /// Null until the pipeline has ended.
   const Compilation* compilation() const { return compilation_ ? &*compilation_ : nullptr; }
+  bool is_compiling() const { return is_compiling_; }
   bool is_idle() const;
+  /// For a panel's own slow work. It counts for `is_idle`, and a new run cancels its job.
+  Worker& add_worker() { return panel_workers_.emplace_back(); }
+  std::size_t memory_budget() const { return memory_budget_; }
   int step_count() const { return step_count_; }
   const Step& step(int number) const { return debugger()->history()->step(number); }
 
   // session_viewing.cpp: looking at one step.
 
+  /// The last of those that are shown.
   int current_step() const { return step_; }
-  void go_to(int step);
+  void go_to(int step) { show_steps({step, step}); }
+  /// Shows the graph before the first of them beside the graph after the last.
+  void show_steps(StepRange range);
+  StepRange shown_range() const { return shown_ ? shown_->range() : StepRange(); }
+  /// Null until a step is shown.
+  const std::shared_ptr<const ShownSteps>& shown_steps() const { return shown_; }
   /// Whether the step that is shown is laid out and inspected.
   bool is_drawn() const;
   const Selection& selection() const { return selection_; }
+  /// From then on the selection follows the value from step to step. Without one, it is each step's rewrite.
   void select(ValueId value);
+  /// What `select` was given.
+  ValueId followed() const { return trail_ ? trail_->value() : ValueId(); }
+  /// Brings the node into view and lights it up, and leaves the selection alone.
+  void point_out(NodeId node);
   /// Selects the node, and brings it into view.
   void reveal(NodeId node);
   void compute(const Selection& value);
@@ -60,6 +79,8 @@ class Session : public QObject {
 
   /// Checks every step, unless that has been done, and shows the first finding after the one that is shown.
   void run_to_bad_rewrite();
+  /// Checks every step, of this run and of later ones, and stays where it is.
+  void check();
   /// As far as the check has got.
   const triage::Report& report() const { return report_; }
   bool has_whole_report() const { return has_whole_report_; }
@@ -73,6 +94,8 @@ class Session : public QObject {
 
  Q_SIGNALS:
   void activity_changed(const QString& what);
+  /// The user has told all work to stop.
+  void stopped();
   void failed(const QString& message);
   void noted(const QString& message);
   /// A new history has begun, for a new model or for the same one.
@@ -101,11 +124,12 @@ class Session : public QObject {
   struct Place {
     int step = 0;
     Rewrite rewrite;
-    std::optional<std::string> selected_name;  ///< If they chose a node themselves.
+    std::optional<Watch> followed;  ///< If they chose a node themselves.
   };
 
   void start(const std::function<std::shared_ptr<const Model>()>& get_model, PipelineOptions pipeline,
              const std::shared_ptr<const History>& earlier_run = nullptr);
+  void restart(PipelineOptions pipeline, const std::shared_ptr<const History>& earlier_run);
   void adopt(std::shared_ptr<Run> run);
   void collect_steps();
   void finish_compiling();
@@ -114,8 +138,9 @@ class Session : public QObject {
   void watch_rule_files();
   void reload_rules();
   void show(NodeId anchor);
-  /// `choose` runs on the worker, and by default chooses the rewrite.
-  void inspect(const std::function<ValueId(const Snapshot&)>& choose);
+  /// Absent unless the selection follows a value.
+  ValueId followed_here();
+  /// By default, the rewrite.
   void inspect(ValueId value);
   void start_check();
   void take_verdicts(const triage::Report& news, bool is_whole);
@@ -126,6 +151,7 @@ class Session : public QObject {
   ModelOptions requested_model_;
   PipelineOptions requested_pipeline_;
   std::shared_ptr<Run> run_;
+  std::shared_ptr<const History> untouched_run_;  ///< The latest with no step skipped or taken by hand.
   std::optional<Compilation> compilation_;
   bool is_compiling_ = false;
   int step_count_ = 0;
@@ -134,12 +160,14 @@ class Session : public QObject {
   QTimer reload_delay_;
 
   int step_ = 0;
+  std::shared_ptr<const ShownSteps> shown_;
   int drawn_step_ = -1;
   bool is_waiting_for_step_ = false;
   std::optional<int> wanted_step_;
   std::optional<Place> wanted_place_;
   Selection selection_;
-  bool is_selection_chosen_ = false;
+  std::optional<Trail> trail_;
+  int steps_on_trail_ = 0;  ///< How long the history was when the trail was traced.
   std::vector<NodeId> highlighted_;
 
   triage::Report report_;
@@ -155,6 +183,7 @@ class Session : public QObject {
   Worker questioner_;
   Worker checker_;
   Worker writer_;
+  std::deque<Worker> panel_workers_;
 };
 
 }  // namespace passlens::views

@@ -17,8 +17,8 @@ struct Session::Run {
   }
 
   Debugger debugger;
-  std::unique_ptr<layout::Layouter> layouter;
-  std::unique_ptr<Cursor> inspector_cursor;
+  ReaderOfShown<layout::Layouter> layouter;
+  ReaderOfShown<Cursor> inspector_cursor;
   std::unique_ptr<Cursor> questioner_cursor;
   std::unique_ptr<Values> values;
 };

@@ -14,10 +14,14 @@ const Finding* Session::finding_at(int step) const {
   return found != report_.findings.end() ? &*found : nullptr;
 }
 
-void Session::run_to_bad_rewrite() {
+void Session::check() {
   wants_check_ = true;
-  wants_finding_after_ = finding_at(step_) != nullptr ? step_ : 0;
   if (!has_whole_report_ && !checker_.is_busy() && !is_compiling_) start_check();
+}
+
+void Session::run_to_bad_rewrite() {
+  wants_finding_after_ = finding_at(step_) != nullptr ? step_ : 0;
+  check();
   go_on_to_finding();
 }
 
@@ -64,7 +68,7 @@ void Session::take_verdicts(const Report& news, bool is_whole) {
   const bool had_finding = finding_at(step_) != nullptr;
   report_ = news;
   const Finding* finding = finding_at(step_);
-  if (finding != nullptr && !had_finding && !is_selection_chosen_) inspect(finding->value.after);
+  if (finding != nullptr && !had_finding && !followed() && shown_range().size() == 1) inspect(finding->value.after);
   has_whole_report_ = is_whole;
   Q_EMIT activity_changed(is_whole ? QString()
                                    : tr("Checking step %1 of %2").arg(report_.steps.size()).arg(step_count_));
@@ -74,7 +78,8 @@ void Session::take_verdicts(const Report& news, bool is_whole) {
 }
 
 void Session::show_finding(const Finding& finding) {
-  if (finding.step == step_ && !is_waiting_for_step_) inspect(finding.value.after);
+  trail_.reset();
+  if (shown_range() == StepRange{finding.step, finding.step} && !is_waiting_for_step_) inspect(finding.value.after);
   go_to(finding.step);
   Q_EMIT finding_shown(finding);
 }

@@ -8,30 +8,40 @@ namespace passlens::views {
 
 bool Session::is_drawn() const { return !is_waiting_for_step_ && drawn_step_ == step_ && !inspector_.is_busy(); }
 
-void Session::go_to(int step) {
-  step = std::clamp(step, 0, step_count_);
-  if (!run_ || (step == step_ && !is_waiting_for_step_)) return;
+void Session::show_steps(StepRange range) {
+  range.last = std::clamp(range.last, 0, step_count_);
+  range.first = std::clamp(range.first, std::min(1, range.last), range.last);
+  if (!run_ || (range == shown_range() && !is_waiting_for_step_)) return;
   if (std::exchange(is_waiting_for_step_, false)) step_poll_.setInterval(100);
-  step_ = step;
-  is_selection_chosen_ = false;
-  const triage::Finding* finding = finding_at(step);
-  show(no_node);
-  inspect(finding != nullptr ? finding->value.after : ValueId());
+  step_ = range.last;
+  drawn_step_ = -1;
+  shown_ = std::make_shared<const ShownSteps>(debugger()->history(), range);
+  const triage::Finding* finding = shown_->is_merged() ? nullptr : finding_at(step_);
+  const bool is_one_rewrite = step_ > 0 && !shown_->is_merged() && step(step_).root != no_node;
+  show(is_one_rewrite ? no_node : followed_here().node);
+  inspect(finding != nullptr && !followed() ? finding->value.after : followed_here());
   Q_EMIT step_changed();
 }
 
+ValueId Session::followed_here() {
+  if (!trail_) return {};
+  if (std::exchange(steps_on_trail_, step_count_) != step_count_) trail_ = Trail(*debugger()->history(), followed());
+  return trail_->shown_in(shown_range());
+}
+
 void Session::show(NodeId anchor) {
-  const auto job = [this, run = run_, step = step_, anchor](const Worker::Context& context) {
+  const auto job = [this, run = run_, shown = shown_, anchor](const Worker::Context& context) {
     constexpr std::size_t pieces_between_checks = 2;
     constexpr qint64 milliseconds_between_scenes = 40;
-    layout::Layouter& layouter = Run::made(run->layouter, run->debugger.history());
+    layout::Layouter& layouter = run->layouter.of(*shown);
     const auto publish = [&](layout::Scene scene, bool is_refinement) {
+      scene.step = shown->range().last;
       context.report([this, shared = std::make_shared<const layout::Scene>(std::move(scene)), is_refinement] {
         drawn_step_ = shared->step;
         Q_EMIT scene_changed(shared, is_refinement);
       });
     };
-    publish(layouter.show(step, anchor), false);
+    publish(layouter.show(shown->position(), anchor), false);
     QElapsedTimer since_published;
     since_published.start();
     bool has_news = false;
@@ -47,14 +57,22 @@ void Session::show(NodeId anchor) {
 }
 
 void Session::select(ValueId value) {
-  is_selection_chosen_ = true;
-  if (run_) inspect(value);
+  if (!shown_) return;
+  trail_ = value ? std::optional(Trail(*debugger()->history(), value)) : std::nullopt;
+  steps_on_trail_ = step_count_;
+  inspect(followed_here());
 }
 
 void Session::reveal(NodeId node) {
-  if (!run_) return;
+  if (!shown_) return;
   show(node);
   select({node});
+}
+
+void Session::point_out(NodeId node) {
+  if (!shown_) return;
+  show(node);
+  highlight({node});
 }
 
 void Session::highlight(std::vector<NodeId> nodes) {
@@ -63,22 +81,21 @@ void Session::highlight(std::vector<NodeId> nodes) {
 }
 
 void Session::inspect(ValueId value) {
-  inspect([value](const Snapshot& /*graph*/) { return value; });
-}
-
-void Session::inspect(const std::function<ValueId(const Snapshot&)>& choose) {
   highlighted_.clear();
   evaluator_.cancel();
   questioner_.cancel();
-  const auto job = [this, run = run_, number = step_, choose](const Worker::Context& context) {
-    Cursor& cursor = Run::made(run->inspector_cursor, run->debugger.history());
-    cursor.seek(number);
-    const ValueId value = choose(cursor.graph());
-    const Step* shown = number > 0 ? &cursor.history().step(number) : nullptr;
-    const QString edit = shown != nullptr ? qt(spell(cursor.graph(), *shown, shown->main_edit())) : QString();
+  const auto job = [this, run = run_, shown = shown_, value](const Worker::Context& context) {
+    Cursor& cursor = run->inspector_cursor.of(*shown);
+    cursor.seek(shown->position());
+    QString edit;
+    if (shown->position() > 0) {
+      const Step& taken = cursor.history().step(shown->position());
+      edit = qt(shown->is_merged() ? summarize_changes(taken) : spell(cursor.graph(), taken, taken.main_edit()));
+    }
+    const Selection chosen = value ? passlens::select(cursor, value) : Selection();
     context.report(
         [this, edit,
-         inspection = passlens::inspect(cursor, value ? passlens::select(cursor, value) : select_rewrite(cursor))] {
+         inspection = passlens::inspect(cursor, chosen ? chosen : select_rewrite(cursor), *run->debugger.history())] {
           selection_ = inspection.selection;
           Q_EMIT step_spelled(edit);
           Q_EMIT inspected(inspection);
@@ -88,7 +105,8 @@ void Session::inspect(const std::function<ValueId(const Snapshot&)>& choose) {
 }
 
 void Session::compute(const Selection& value) {
-  const auto job = [this, run = run_, number = step_, value, budget = memory_budget_](const Worker::Context& context) {
+  const auto job = [this, run = run_, range = shown_range(), value,
+                    budget = memory_budget_](const Worker::Context& context) {
     // Someone who holds a key down wants to see the graph move, and both cores should go to that.
     for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
     Values& values = Run::made(run->values, run->debugger.model(), run->debugger.history(), budget);
@@ -96,7 +114,7 @@ void Session::compute(const Selection& value) {
     for (const auto& [side, id] : {std::pair(layout::before, value.before), std::pair(layout::after, value.after)}) {
       if (!id) continue;
       try {
-        const Snapshot& graph = values.seek(side == layout::before ? std::max(number - 1, 0) : number);
+        const Snapshot& graph = values.seek(side == layout::before ? range.before() : range.last);
         report.sides[side].tensor = values.compute(id, context.stop);
         report.sides[side].quantization = graph.type(id).quantization;
       } catch (const Error& error) {
@@ -111,9 +129,9 @@ void Session::compute(const Selection& value) {
 
 void Session::ask_why_not() {
   if (!selection_) return;
-  const auto job = [this, run = run_, number = step_, selection = selection_](const Worker::Context& context) {
+  const auto job = [this, run = run_, range = shown_range(), selection = selection_](const Worker::Context& context) {
     Cursor& cursor = Run::made(run->questioner_cursor, run->debugger.history());
-    cursor.seek(selection.after ? number : number - 1);
+    cursor.seek(selection.after ? range.last : range.before());
     const NodeId node = (selection.after ? selection.after : selection.before).node;
     context.report([this, answers = run->debugger.why_not(cursor.graph(), node)] { Q_EMIT answered(answers); });
   };

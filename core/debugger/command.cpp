@@ -48,6 +48,8 @@ std::vector<std::string> check_command(const ModelOptions& model, const Pipeline
   for (const auto& [phase, strategy] : pipeline.edits.strategies)
     add("--strategy", fmt::format("{}={}", phase, to_string(strategy)));
   for (const int step : pipeline.skipped_steps) add("--skip", std::to_string(step));
+  for (const auto& [step, hand] : pipeline.hand_steps)
+    add("--apply", fmt::format("{}={}@{}", step, hand.rule, hand.node));
   return words;
 }
 

@@ -24,6 +24,17 @@ void require_known_knobs(const Knobs& knobs, const std::vector<Knob>& own) {
 
 std::string rule_key(std::string_view pass, std::string_view rule) { return fmt::format("{}/{}", pass, rule); }
 
+/// A rule may be applied by hand although its knob is off.
+HandStep hand_step(const Pipeline& whole_pipeline, const PipelineOptions::Application& wanted) {
+  for (const Phase& phase : std::views::reverse(whole_pipeline)) {
+    for (const Pass& pass : phase.passes) {
+      const auto rule = std::ranges::find(pass.rules, wanted.rule, &Rule::name);
+      if (rule != pass.rules.end()) return {pass.name, *rule, wanted.node};
+    }
+  }
+  fail("the pipeline has no rule called '{}' to apply", wanted.rule);
+}
+
 /// With no built-in pass to infer the types, they come with the model.
 std::shared_ptr<History> start_history(const Snapshot& graph, const PipelineOptions& options) {
   return std::make_shared<History>(options.name == "none" ? with_types(graph) : graph);
@@ -60,6 +71,7 @@ Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
     }
   }
   pipeline_ = with_knobs(plan_, options_.knobs);
+  for (const auto& [number, wanted] : options_.hand_steps) hand_steps_.emplace(number, hand_step(plan_, wanted));
   history_ = start_history(model_->graph, options_);
 }
 
@@ -76,11 +88,16 @@ Pipeline Debugger::whole_pipeline() const {
 
 Compilation Debugger::compile(std::stop_token stop) {
   if (const std::optional<Recording>& recording = model_->recording) return recording->compilation;
-  Compilation compilation = passlens::compile(pipeline_, *history_, options_.skipped_steps, std::move(stop));
+  Compilation compilation =
+      passlens::compile(pipeline_, *history_, options_.skipped_steps, std::move(stop), hand_steps_);
   const bool is_finished = compilation.ending.kind == Ending::Kind::finished;
   for (const int number : options_.skipped_steps) {
     require(!is_finished || number <= history_->size() + 1, "there is no step {} to skip: the last is {}", number,
             history_->size());
+  }
+  for (const auto& [number, hand] : hand_steps_) {
+    require(!is_finished || number <= history_->size(), "{} cannot be step {}: the last before it is {}",
+            hand.rule.name, number, history_->size());
   }
   return compilation;
 }

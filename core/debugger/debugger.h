@@ -58,6 +58,7 @@ class Debugger {
   Pipeline plan_;
   Texts legal_when_;
   Pipeline pipeline_;
+  std::map<int, HandStep> hand_steps_;
   std::shared_ptr<History> history_;
 };
 

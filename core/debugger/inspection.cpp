@@ -92,7 +92,7 @@ Selection select_rewrite(const Cursor& cursor) {
   return inputs.empty() ? Selection() : select(cursor, {inputs.front()});
 }
 
-Inspection inspect(const Cursor& cursor, const Selection& selection) {
+Inspection inspect(const Cursor& cursor, const Selection& selection, const History& whole) {
   const StepView view(cursor);
   Inspection inspection{.selection = selection};
   for (const auto& [side, value] :
@@ -102,7 +102,7 @@ Inspection inspect(const Cursor& cursor, const Selection& selection) {
     inspection.title = node->op->name;
     inspection.summary = node->op->summary;
     describe_side(inspection, view, side, *node);
-    put(inspection.identity, side, "made from", origins_of(cursor.history(), *node));
+    put(inspection.identity, side, "made from", origins_of(whole, *node));
     offer_values(inspection, side, *node, value);
   }
   return inspection;

@@ -41,6 +41,7 @@ Selection select(const Cursor& cursor, ValueId value);
 /// The value that the cursor's last step is about, or the first input at the start.
 Selection select_rewrite(const Cursor& cursor);
 
-Inspection inspect(const Cursor& cursor, const Selection& selection);
+/// `whole` names the origins of nodes, which a cursor over a merged range may never have seen.
+Inspection inspect(const Cursor& cursor, const Selection& selection, const History& whole);
 
 }  // namespace passlens

@@ -12,4 +12,10 @@ void ModelOptions::refuse_to_overwrite(const Path& output, std::vector<Path> oth
   }
 }
 
+bool PipelineOptions::forget_steps_from(int number) {
+  return std::erase_if(skipped_steps, [&](int step) { return step >= number; }) +
+             std::erase_if(hand_steps, [&](const auto& entry) { return entry.first >= number; }) >
+         0;
+}
+
 }  // namespace passlens

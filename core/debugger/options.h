@@ -25,11 +25,21 @@ struct ModelOptions {
 
 /// What to run on it.
 struct PipelineOptions {
+  struct Application {
+    std::string rule;
+    std::string node;  ///< Its label, or its name.
+  };
+
+  /// Drops the skips and the steps by hand from this number on, as any change before them must: it numbers the later
+  /// steps anew. False if there were none.
+  bool forget_steps_from(int number);
+
   std::string name = {};  ///< Empty for the model's default.
   Knobs knobs = {};
   std::multiset<int> skipped_steps = {};
   std::vector<Path> rule_files = {};  ///< Lua scripts and plug-ins.
   PipelineEdits edits = {};
+  std::map<int, Application> hand_steps = {};  ///< By the number that each is to have.
 };
 
 }  // namespace passlens

@@ -48,18 +48,6 @@ void attach_to_users(Step& step, const Snapshot& before, const Snapshot& after) 
   }
 }
 
-}  // namespace
-
-StepRange pass_around(const History& history, int step) {
-  const auto is_same_pass = [&, &middle = history.step(step)](int number) {
-    return history.step(number).pass == middle.pass && history.step(number).phase == middle.phase;
-  };
-  StepRange range{step, step};
-  while (range.first > 1 && is_same_pass(range.first - 1)) --range.first;
-  while (range.last < history.size() && is_same_pass(range.last + 1)) ++range.last;
-  return range;
-}
-
 std::shared_ptr<const History> merged(const std::shared_ptr<const History>& history, StepRange range) {
   Cursor cursor(history, range.before());
   const auto whole = std::make_shared<History>(cursor.graph());
@@ -77,6 +65,24 @@ std::shared_ptr<const History> merged(const std::shared_ptr<const History>& hist
   attach_to_users(step, before, after);
   whole->append(std::move(step));
   return whole;
+}
+
+}  // namespace
+
+StepRange pass_around(const History& history, int step) {
+  const auto is_same_pass = [&, &middle = history.step(step)](int number) {
+    return history.step(number).pass == middle.pass && history.step(number).phase == middle.phase;
+  };
+  StepRange range{step, step};
+  while (range.first > 1 && is_same_pass(range.first - 1)) --range.first;
+  while (range.last < history.size() && is_same_pass(range.last + 1)) ++range.last;
+  return range;
+}
+
+std::shared_ptr<const History> ShownSteps::history() const {
+  if (!is_merged()) return whole_;
+  std::call_once(is_made_, [this] { merged_ = merged(whole_, range_); });
+  return merged_;
 }
 
 std::string summarize_changes(const Step& step) {

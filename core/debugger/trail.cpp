@@ -29,7 +29,7 @@ ValueId replacement_of(const Step& step, ValueId value) {
   return current == value || (change != nullptr && !change->after) ? ValueId() : current;
 }
 
-Trail::Trail(const History& history, ValueId value) {
+Trail::Trail(const History& history, ValueId value) : value_(value) {
   const int last = history.size();
   trace_back(history, value, last);
   std::ranges::reverse(stages_);
@@ -74,6 +74,11 @@ const Trail::Stage& Trail::stage_at(int step) const {
 }
 
 ValueId Trail::value_at(int step) const { return stage_at(step).is_same_value ? stage_at(step).value : ValueId(); }
+
+ValueId Trail::shown_in(StepRange range) const {
+  const ValueId after = nearest_at(range.last);
+  return after == value_ || !nearest_at(range.before()) ? after : nearest_at(range.before());
+}
 
 int Trail::first_step() const {
   const auto first = std::ranges::find(stages_, true, &Stage::is_same_value);

@@ -28,12 +28,27 @@ Outcome attempt(Graph& graph, const Rule& rule, NodeId root) {
   return outcome;
 }
 
+/// The newest such node, since a replacement takes the name of what it replaces.
+NodeId root_of(const HandStep& hand, const Snapshot& graph) {
+  const std::vector<NodeId> ids = graph.ids();
+  for (const NodeId id : std::views::reverse(ids)) {
+    if (hand.rule.roots.includes(*graph[id].op) && (graph[id].name == hand.node || label(graph[id]) == hand.node))
+      return id;
+  }
+  fail("there is no such node with an op that the rule takes");
+}
+
 class Compiler {
  public:
-  Compiler(History& history, std::multiset<int> skipped, std::stop_token stop)
-      : history_(history), graph_(history.initial()), skipped_(std::move(skipped)), stop_(std::move(stop)) {}
+  Compiler(History& history, std::multiset<int> skipped, std::stop_token stop, std::map<int, HandStep> by_hand)
+      : history_(history),
+        graph_(history.initial()),
+        skipped_(std::move(skipped)),
+        stop_(std::move(stop)),
+        by_hand_(std::move(by_hand)) {}
 
   Compilation run(const Pipeline& pipeline) {
+    if (by_hand_.contains(1)) run(Phase{HandStep::phase, Phase::Strategy::saturate, {}});
     for (const Phase& phase : pipeline) {
       if (is_running()) run(phase);
     }
@@ -64,6 +79,7 @@ class Compiler {
     const auto nodes = static_cast<int>(graph_.snapshot().ids().size());
     PhaseRun run{phase, Worklists(phase, graph_.snapshot()),
                  history_.size() + spare_steps + (phase.steps_per_node * nodes)};
+    take_hand_steps(run);
     for (bool changed = true; changed && is_running();) {
       changed = false;
       for (std::size_t pass = 0; pass < phase.passes.size() && is_running(); ++pass) {
@@ -82,7 +98,8 @@ class Compiler {
       run.has_seen_whole_graph[index] = true;
       graph_.begin();
       pass.whole_graph(graph_);
-      commit(run, pass, pass.name, no_node, 0);
+      commit(run, run.phase.name, {pass.name, pass.name, no_node}, 0);
+      take_hand_steps(run);
     }
     while (const std::optional<NodeId> root = is_running() ? run.worklists.pop(index) : std::nullopt) {
       stop_if_requested(stop_);
@@ -106,10 +123,11 @@ class Compiler {
       return;
     }
     Record& record = records_[&rule];
-    if (outcome.is_applied && commit(run, run.phase.passes[pass], rule.name, root, rule.loss)) {
+    if (outcome.is_applied && commit(run, run.phase.name, ban, rule.loss)) {
       ++record.applied;
       record.answers.emplace_back(root, "");
       if (graph_.snapshot().contains(root)) run.worklists.retry(pass, root);
+      take_hand_steps(run);
       return;
     }
     if (outcome.is_applied) outcome.reason = banned_.contains(ban) ? "it was skipped" : "it changed nothing";
@@ -117,19 +135,34 @@ class Compiler {
     run.worklists.wait(pass, root, graph_.reads());
   }
 
-  bool commit(PhaseRun& run, const Pass& pass, std::string_view rule, NodeId root, double loss) {
+  void take_hand_steps(PhaseRun& run) {
+    while (is_running() && by_hand_.contains(history_.size() + 1)) {
+      const HandStep hand = std::move(by_hand_.extract(history_.size() + 1).mapped());
+      try {
+        const NodeId root = root_of(hand, graph_.snapshot());
+        const Outcome outcome = attempt(graph_, hand.rule, root);
+        require(outcome.is_applied, "it declines: {}", outcome.reason);
+        require(commit(run, HandStep::phase, {hand.pass, hand.rule.name, root}, hand.rule.loss), "it changes nothing");
+      } catch (const std::exception& error) {
+        ending_ = {.kind = Ending::Kind::rule_failed,
+                   .message = fmt::format("{} cannot be applied to '{}' as step {}: {}", hand.rule.name, hand.node,
+                                          history_.size() + 1, error.what())};
+      }
+    }
+  }
+
+  bool commit(PhaseRun& run, std::string_view phase, const Ban& attempted, double loss) {
     const int number = history_.size() + 1;
     std::optional<Step> step = graph_.commit();
     if (!step) return false;
     if (const auto skip = skipped_.find(number); skip != skipped_.end()) {
       skipped_.erase(skip);
-      banned_.emplace(pass.name, rule, root);
+      banned_.insert(attempted);
       graph_.undo(*step);
       return false;
     }
-    step->phase = run.phase.name;
-    step->pass = pass.name;
-    step->rule = rule;
+    step->phase = phase;
+    std::tie(step->pass, step->rule, std::ignore) = attempted;
     step->loss = loss;
     history_.append(std::move(*step));
     judge(run, history_.step(number), number);
@@ -186,6 +219,7 @@ class Compiler {
   StorageWatch storage_{graph_};
   std::multiset<int> skipped_;
   std::stop_token stop_;
+  std::map<int, HandStep> by_hand_;
   std::set<Ban> banned_;
   std::unordered_map<const Rule*, Record> records_;
   Ending ending_;
@@ -193,8 +227,9 @@ class Compiler {
 
 }  // namespace
 
-Compilation compile(const Pipeline& pipeline, History& history, std::multiset<int> skipped, std::stop_token stop) {
-  return Compiler(history, std::move(skipped), std::move(stop)).run(pipeline);
+Compilation compile(const Pipeline& pipeline, History& history, std::multiset<int> skipped, std::stop_token stop,
+                    std::map<int, HandStep> by_hand) {
+  return Compiler(history, std::move(skipped), std::move(stop), std::move(by_hand)).run(pipeline);
 }
 
 std::vector<Answer> why_not(const Pipeline& pipeline, const Snapshot& graph, NodeId node) {

@@ -37,10 +37,20 @@ struct Compilation {
   std::vector<Tally> tallies;
 };
 
+/// A rule that the user applies to one node, whatever the pipeline would do next.
+struct HandStep {
+  static constexpr std::string_view phase = "by hand";
+
+  std::string_view pass;
+  Rule rule;
+  std::string node;  ///< Its label, or its name.
+};
+
 /// Runs `pipeline` on the history's initial graph, and appends each step as it commits. The step that would get a
-/// number in `skipped` is not taken, and its rule leaves that node alone from then on.
+/// number in `skipped` is not taken, and its rule leaves that node alone from then on. A number in `by_hand` goes to
+/// that step, and the pipeline carries on from what it has made.
 Compilation compile(const Pipeline& pipeline, History& history, std::multiset<int> skipped = {},
-                    std::stop_token stop = {});
+                    std::stop_token stop = {}, std::map<int, HandStep> by_hand = {});
 
 /// What one rule says about one node.
 struct Answer {
