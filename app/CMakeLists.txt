@@ -22,6 +22,6 @@ foreach(example IN LISTS examples)
   configure_file(${example} ${PROJECT_BINARY_DIR}/${data_dir}/examples/ COPYONLY)
 endforeach()
 
-add_executable(passlens window_main.cpp)
+add_executable(passlens window_main.cpp export_command.cpp)
 target_link_libraries(passlens PRIVATE passlens_flags passlens_views)
 target_compile_definitions(passlens PRIVATE PASSLENS_DATA_DIR="${data_dir}")

@@ -4,9 +4,12 @@
 #include <QScreen>
 #include <QTimer>
 
+#include "app/export_command.h"
 #include "app/flags.h"
 #include "app/status.h"
+#include "views/desktop_portal.h"
 #include "views/main_window.h"
+#include "views/preferences.h"
 #include "views/text.h"
 
 namespace passlens {
@@ -50,6 +53,23 @@ void screenshot_and_quit(views::MainWindow& window, const Path& path, bool has_m
   poll->start(2);
 }
 
+void tick(const views::MainWindow& window, const std::string& name, bool is_on = true) {
+  for (QAction* action : window.findChildren<QAction*>(views::qt(name))) action->setChecked(is_on);
+}
+
+/// Without a display, only a file can be made.
+void choose_platform([[maybe_unused]] bool wants_window, [[maybe_unused]] bool is_export) {
+#ifdef Q_OS_LINUX
+  const auto is_set = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };
+  const bool has_display = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") || is_set("QT_QPA_PLATFORM");
+  require(has_display || !wants_window,
+          "there is no display; without one, use --export FILE, --screenshot FILE or passlens-cli");
+  if (!has_display || is_export) qputenv("QT_QPA_PLATFORM", "offscreen");
+#endif
+  // Qt's remarks on a missing desktop would bury the one message that matters.
+  if (!wants_window) QLoggingCategory::setFilterRules("*.warning=false");
+}
+
 int run_window(int argc, char** argv) {
   CLI::App command_line("A debugger for the graph rewrites of a neural-network compiler.", "passlens");
   Flags flags;
@@ -59,26 +79,33 @@ int run_window(int argc, char** argv) {
   command_line.add_option("--step", step, "Open at this step")->check(CLI::NonNegativeNumber);
   bool checks = false;
   command_line.add_flag("--check", checks, "Run to the first bad rewrite");
-  command_line.add_option("--screenshot", screenshot, "Save the whole window once the graph is drawn, and quit")
-      ->type_name("FILE");
+  CLI::Option* screenshot_option =
+      command_line.add_option("--screenshot", screenshot, "Save the whole window once the graph is drawn, and quit")
+          ->type_name("FILE");
+  std::string exported;
+  command_line
+      .add_option("--export", exported, "Save the step as .svg, .png or .pdf, or a report of it as .html, and quit")
+      ->type_name("FILE")
+      ->excludes(screenshot_option);
+  std::string theme;
+  command_line.add_option("--theme", theme, "The colours of the window")
+      ->check(CLI::IsMember({"system", "light", "dark"}));
   if (const std::optional<int> early_exit = parse(command_line, argc, argv)) return *early_exit;
   const ModelOptions model = flags.model_options();
   const PipelineOptions pipeline = flags.pipeline_options("");
   flags.require_no_pipeline_for_recording();
-  if (!screenshot.empty()) model.refuse_to_overwrite(path_from(screenshot), pipeline.rule_files);
+  const bool wants_window = screenshot.empty() && exported.empty();
+  if (!wants_window) model.refuse_to_overwrite(path_from(screenshot + exported), pipeline.rule_files);
 
-#ifdef Q_OS_LINUX
-  const auto is_set = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };
-  if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") && !is_set("QT_QPA_PLATFORM")) {
-    require(!screenshot.empty(), "there is no display; without one, use --screenshot FILE or passlens-cli");
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-  }
-#endif
-  // Qt's remarks on a missing desktop would bury the one message that matters.
-  if (!screenshot.empty()) QLoggingCategory::setFilterRules("*.warning=false");
+  choose_platform(wants_window, !exported.empty());
   int no_arguments = 1;
   const QApplication application(no_arguments, argv);
   QApplication::setApplicationName("passlens");
+  if (!exported.empty()) {
+    ExportCommand{path_from(exported), step, checks, flags.memory_budget()}.run(model, pipeline);
+    return status::fine;
+  }
+
   views::MainWindow window(
       {views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
        {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files, .edits = pipeline.edits},
@@ -88,11 +115,21 @@ int run_window(int argc, char** argv) {
     QObject::connect(&window.session(), &views::Session::opened, &window.session(), &views::Session::run_to_bad_rewrite,
                      Qt::SingleShotConnection);
   }
-  if (screenshot.empty()) {
-    window.resize(window.size().boundedTo(window.screen()->availableSize()));
-  } else {
+  if (!wants_window) {
+    tick(window, "animation", false);
+    if (!theme.empty()) tick(window, "theme_" + theme);
     screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step || checks);
+    window.show();
+    return QApplication::exec();
   }
+
+#ifdef Q_OS_LINUX
+  const views::DesktopPortal portal;
+#endif
+  window.resize(window.size().boundedTo(window.screen()->availableSize()));
+  QSettings settings("passlens", "passlens");
+  const views::Preferences preferences(window, settings);
+  if (!theme.empty()) tick(window, "theme_" + theme);
   window.show();
   return QApplication::exec();
 }

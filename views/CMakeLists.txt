@@ -1,7 +1,13 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Svg Widgets)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+list(FILTER sources EXCLUDE REGEX "/desktop_portal\\.")
 add_library(passlens_views STATIC ${sources})
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  find_package(Qt6 REQUIRED COMPONENTS DBus)
+  target_sources(passlens_views PRIVATE desktop_portal.cpp desktop_portal.h)
+  target_link_libraries(passlens_views PRIVATE Qt6::DBus)
+endif()
 set_target_properties(passlens_views PROPERTIES AUTOMOC ON)
 target_link_libraries(passlens_views PUBLIC passlens::core Qt6::Widgets PRIVATE Qt6::Svg)
 target_compile_definitions(passlens_views PUBLIC QT_NO_KEYWORDS)

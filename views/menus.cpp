@@ -2,8 +2,8 @@
 
 #include <QFileDialog>
 #include <QMenuBar>
-#include <QStyle>
 
+#include "views/arrow_icon.h"
 #include "views/text.h"
 
 namespace passlens::views {
@@ -64,22 +64,23 @@ void Menus::add_file_menu() {
 
 void Menus::add_step_menu(StepTree& steps) {
   QMenu* menu = this->menu(tr("&Step"));
-  const auto add_button = [&](const QString& text, QStyle::StandardPixmap icon, const QList<QKeySequence>& keys,
+  const auto add_button = [&](const QString& text, const QIcon& icon, const QList<QKeySequence>& keys,
                               const std::function<void()>& run) {
-    stepping_actions_.emplace_back(add(menu, text, keys, run))->setIcon(window_.style()->standardIcon(icon));
+    stepping_actions_.emplace_back(add(menu, text, keys, run))->setIcon(icon);
   };
   const auto move_by = [this](int distance) {
     return [this, distance] { session_.go_to(session_.current_step() + distance); };
   };
-  add_button(tr("To the &Start"), QStyle::SP_MediaSkipBackward, {tr("Home"), tr("Ctrl+Home")},
+  add_button(tr("To the &Start"), arrow_icon(Arrow::to_bar, Qt::LeftArrow), {tr("Home"), tr("Ctrl+Home")},
              [this] { session_.go_to(0); });
-  add_button(tr("Pre&vious Pass"), QStyle::SP_MediaSeekBackward,
+  add_button(tr("Pre&vious Pass"), arrow_icon(Arrow::twin, Qt::LeftArrow),
              {tr("Ctrl+Shift+F10"), tr("Shift+F10"), tr("Ctrl+Left")}, [&steps] { steps.previous_pass(); });
-  add_button(tr("&Previous Rewrite"), QStyle::SP_ArrowLeft, {tr("Ctrl+Shift+F11"), tr("Left")}, move_by(-1));
-  add_button(tr("&Next Rewrite"), QStyle::SP_ArrowRight, {tr("F11"), tr("Right")}, move_by(1));
-  add_button(tr("Ne&xt Pass"), QStyle::SP_MediaSeekForward, {tr("F10"), tr("Ctrl+Right")},
+  add_button(tr("&Previous Rewrite"), arrow_icon(Arrow::single, Qt::LeftArrow), {tr("Ctrl+Shift+F11"), tr("Left")},
+             move_by(-1));
+  add_button(tr("&Next Rewrite"), arrow_icon(Arrow::single, Qt::RightArrow), {tr("F11"), tr("Right")}, move_by(1));
+  add_button(tr("Ne&xt Pass"), arrow_icon(Arrow::twin, Qt::RightArrow), {tr("F10"), tr("Ctrl+Right")},
              [&steps] { steps.next_pass(); });
-  add_button(tr("To the &End"), QStyle::SP_MediaSkipForward, {tr("End"), tr("Ctrl+End")},
+  add_button(tr("To the &End"), arrow_icon(Arrow::to_bar, Qt::RightArrow), {tr("End"), tr("Ctrl+End")},
              [this] { session_.go_to(session_.step_count()); });
   add(menu, tr("&Finish the Pass"), {tr("Shift+F11")}, [&steps] { steps.finish_pass(); });
 }

@@ -5,6 +5,7 @@
 
 #include "views/appearance.h"
 #include "views/graph_pane.h"
+#include "views/model_watcher.h"
 
 namespace passlens::views {
 namespace {
@@ -67,6 +68,7 @@ void add_pane_ticks(MainWindow& window, QMenu* menu) {
 }  // namespace
 
 void add_looking(MainWindow& window) {
+  new ModelWatcher(window.session(), window.banner());
   QMenu* view = window.menus().menu(QObject::tr("&View"));
   view->addSeparator();
   add_pane_ticks(window, view);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/ir/history.h"
+
+namespace passlens {
+
+/// Finds nodes by name, op, type and shape. It keeps the text of each node, so only the first search of a history
+/// has to spell them all.
+///
+/// A query is words, and a node must match each, in any case. A word is part of a name, label or op; the start of a
+/// type, as `int8`; a run of dimensions, as `56x56` or `[1,?,3]`; or an id, as `#17`. After `name:`, `op:`, `type:` or
+/// `shape:` it is only that.
+class NodeSearch {
+ public:
+  /// Among the nodes on either side of the cursor's last step. Exact names come first and constants last, and
+  /// otherwise the order is that of the graph.
+  std::vector<NodeVersion> find(const Cursor& cursor, std::string_view query);
+
+ private:
+  /// In lower case.
+  struct Entry {
+    NodeVersion node;
+    std::string name;
+    std::string label;
+    std::string op;
+    std::string types;   ///< As " int8[1,4]", for each result.
+    std::string shapes;  ///< As ",1,4,", for each result.
+  };
+  struct Word;
+
+  void learn(const Cursor& cursor);
+
+  std::vector<Entry> entries_;  ///< By id.
+  std::vector<NodeId> order_;
+  int position_ = -1;
+};
+
+}  // namespace passlens

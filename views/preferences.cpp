@@ -1,0 +1,68 @@
+#include "views/preferences.h"
+
+#include <QDir>
+#include <QEvent>
+#include <QMenu>
+
+#include "views/text.h"
+
+namespace passlens::views {
+namespace {
+
+constexpr qsizetype most_recent_files = 9;
+
+}  // namespace
+
+Preferences::Preferences(MainWindow& window, QSettings& settings)
+    : window_(window), settings_(settings), recent_(new QMenu(tr("Open Recen&t"), &window)) {
+  window.restoreGeometry(settings.value("geometry").toByteArray());
+  restore_ticks();
+  QMenu* file_menu = window.menus().menu(tr("&File"));
+  recent_->setObjectName("recent");
+  file_menu->insertMenu(file_menu->actions().at(1), recent_);
+  list_recent_files();
+  connect(file_menu, &QMenu::aboutToShow, this, &Preferences::list_recent_files);
+  connect(&window.session(), &Session::opened, this, &Preferences::note_model);
+  window.installEventFilter(this);
+}
+
+void Preferences::restore_ticks() {
+  for (QAction* action : window_.findChildren<QAction*>()) {
+    if (!action->isCheckable() || action->objectName().isEmpty()) continue;
+    const QString key = "ticks/" + action->objectName();
+    connect(action, &QAction::toggled, this, [this, key](bool is_on) { settings_.setValue(key, is_on); });
+    action->setChecked(settings_.value(key, action->isChecked()).toBool());
+  }
+}
+
+void Preferences::note_model(bool is_same_model) {
+  // The start page has no docks.
+  if (!std::exchange(has_docks_, true)) window_.restoreState(settings_.value("docks").toByteArray());
+  if (is_same_model) return;
+  QStringList files = settings_.value("recent").toStringList();
+  files.prepend(QFileInfo(qt_path(window_.session().debugger()->model()->options.file)).absoluteFilePath());
+  files.removeDuplicates();
+  settings_.setValue("recent", files.mid(0, most_recent_files));
+}
+
+void Preferences::list_recent_files() {
+  recent_->clear();
+  const QStringList files = settings_.value("recent").toStringList();
+  recent_->setEnabled(!files.isEmpty());
+  for (const QString& file : files) {
+    const QString text = QDir::toNativeSeparators(file).replace('&', "&&");
+    recent_->addAction(QString("&%1  ").arg(recent_->actions().size() + 1) + text, this,
+                       [this, file] { Q_EMIT window_.menus().file_chosen(to_path(file)); });
+  }
+  recent_->addSeparator();
+  recent_->addAction(tr("&Forget These"), this, [this] { settings_.remove("recent"); });
+}
+
+bool Preferences::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::Close) return false;
+  settings_.setValue("geometry", window_.saveGeometry());
+  if (has_docks_) settings_.setValue("docks", window_.saveState());
+  return false;
+}
+
+}  // namespace passlens::views

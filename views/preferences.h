@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QSettings>
+
+#include "views/main_window.h"
+
+namespace passlens::views {
+
+/// Restores, and from then on remembers, a window's size, docks and recent files, and each tick in its menus that has
+/// an object name. A window without one neither reads nor writes any settings.
+class Preferences : public QObject {
+ public:
+  /// Before the window is shown, and before it opens a model.
+  Preferences(MainWindow& window, QSettings& settings);
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+ private:
+  void restore_ticks();
+  void note_model(bool is_same_model);
+  void list_recent_files();
+
+  MainWindow& window_;
+  QSettings& settings_;
+  QMenu* recent_;
+  bool has_docks_ = false;
+};
+
+}  // namespace passlens::views
