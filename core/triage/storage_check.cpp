@@ -77,6 +77,11 @@ Judgement StorageCheck::judge(const Step& step, const World& world, Memo& memo, 
   for (const coco::Read& read : suspects_) {
     Judgement judgement = check.judge(region_around(read));
     if (std::optional<Finding>& finding = judgement.finding) {
+      // Nobody knows a Load by its own name.
+      if (storage_.graph()[read.use.user].op->name == coco::load.name) {
+        const std::string& name = storage_.graph()[read.object].name;
+        finding->message.replace(1, std::exchange(finding->value_name, name).size(), name);
+      }
       finding->message = fmt::format("{}: {}", coco::Sight(storage_, read).fault(), finding->message);
       return judgement;
     }

@@ -11,17 +11,17 @@
 namespace passlens::test {
 namespace {
 
-const std::map<std::string, Rule, std::less<>>& builtin_rules() {
-  static const auto rules = [] {
-    std::map<std::string, Rule, std::less<>> by_name;
-    for (const Phase& phase : builtin_pipeline("circle")) {
-      for (const Pass& pass : phase.passes) {
-        for (const Rule& rule : pass.rules) by_name.emplace(rule.name, rule);
-      }
+using RulesByName = std::map<std::string, Rule, std::less<>>;
+
+const RulesByName& builtin_rules(std::string_view pipeline) {
+  static std::map<std::string, RulesByName> by_pipeline;
+  const auto [entry, is_first] = by_pipeline.try_emplace(std::string(pipeline));
+  for (const Phase& phase : is_first ? builtin_pipeline(pipeline) : Pipeline()) {
+    for (const Pass& pass : phase.passes) {
+      for (const Rule& rule : pass.rules) entry->second.emplace(rule.name, rule);
     }
-    return by_name;
-  }();
-  return rules;
+  }
+  return entry->second;
 }
 
 std::string changed_output(const Written& before, const Snapshot& after) {
@@ -39,9 +39,9 @@ std::string changed_output(const Written& before, const Snapshot& after) {
 
 }  // namespace
 
-std::string outcome_of(const RuleCase& example) {
+std::string outcome_of(const RuleCase& example, std::string_view pipeline) {
   const Written written(example.graph);
-  Rule rule = builtin_rules().at(example.rule);
+  Rule rule = builtin_rules(pipeline).at(example.rule);
   const std::vector<Answer> answers = why_not(pipeline_of({rule}), written.graph, written.root());
   if (answers.empty()) return "the rule is not tried on this op";
   if (!answers[0].outcome.is_applied) return std::string(answers[0].outcome.reason);
@@ -56,7 +56,8 @@ std::string outcome_of(const RuleCase& example) {
   return fault.empty() ? "-> " + ops_of(run.graph) : fault;
 }
 
-std::string left_untested(std::span<const RuleCase> cases, std::initializer_list<const char*> files) {
+std::string left_untested(std::span<const RuleCase> cases, std::initializer_list<const char*> files,
+                          std::string_view pipeline) {
   std::set<std::string> untested;
   for (const char* file : files) {
     const std::string source = read_file(Path(PASSLENS_SOURCE_DIR) / "core/passes/rules" / file);
@@ -64,7 +65,7 @@ std::string left_untested(std::span<const RuleCase> cases, std::initializer_list
     for (const QRegularExpressionMatch& match : reason.globalMatch(QString::fromStdString(source))) {
       untested.insert(match.captured(1).toStdString());
     }
-    for (const auto& [name, rule] : builtin_rules()) {
+    for (const auto& [name, rule] : builtin_rules(pipeline)) {
       const bool is_lowering = name.starts_with("Canonicalize") || name.starts_with("Convert");
       if (!is_lowering && source.find('"' + name + '"') != std::string::npos) untested.insert(name);
     }
