@@ -94,7 +94,8 @@ Term viewed(const Call& c) {
   std::vector<Written> contents;
   for (std::size_t slot = 0; slot < c.operands.size(); ++slot) {
     const NodeData& source = source_of(c, slot);
-    if (!is_object(source) || source.attributes.get("bag") != c("bag"))
+    // Another bag is a fault of the values, not of the types, so that later steps are not invalid because of it.
+    if (!is_object(source) || (c[slot].is_known() && source.attributes.get("bag") != c("bag")))
       fail("it looks at bag {}, and {} is not there", c("bag").integer(), describe(source));
     contents.push_back(written_by(source, c[slot]));
   }

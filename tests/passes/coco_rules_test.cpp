@@ -1,6 +1,7 @@
 #include <QTest>
 
 #include "core/debugger/storage_map.h"
+#include "core/passes/knobs.h"
 #include "core/passes/pipelines.h"
 #include "core/passes/rules/passes.h"
 #include "tests/dialects/tf_examples.h"

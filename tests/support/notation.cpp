@@ -165,7 +165,8 @@ class Reader {
 
   ValueId call(const std::string& name, bool is_marked) {
     const bool is_capitals = std::ranges::none_of(name, [](unsigned char c) { return std::islower(c) != 0; });
-    NodeData node{.op = &op_named(name.starts_with("tf.") ? name : (is_capitals ? "tfl." : "canon.") + name)};
+    NodeData node{.op =
+                      &op_named(name.find('.') != std::string::npos ? name : (is_capitals ? "tfl." : "canon.") + name)};
     if (is_marked) node.problem = "it is marked";
     for (; !take(")"); take(",")) {
       if (const std::string key = assigned_name(); !key.empty()) {

@@ -98,7 +98,7 @@ at_culprit("HoistsAWriteIntoAnotherLife", "coco.Eval", function(eval)
   local neg = first_loaded(eval)
   local earlier = 0
   for _, other in ipairs(coco.objects(neg:get("bag"))) do
-    if other:get("position") < neg:get("position") then earlier = math.max(earlier, other:get("position")) end
+    if coco.position(other) < coco.position(neg) then earlier = math.max(earlier, coco.position(other)) end
   end
   neg:set("position", earlier + 1)
 end)
