@@ -1,5 +1,6 @@
 #include "core/debugger/values.h"
 
+#include "core/eval/control_flow.h"
 #include "core/eval/interpreter.h"
 #include "core/ir/text.h"
 
@@ -37,17 +38,77 @@ const Snapshot& Values::seek(int step) {
   return cursor_.graph();
 }
 
+/// The terms of one request.
+class Values::Reading {
+ public:
+  Reading(Values& values, const std::stop_token& stop)
+      : values_(values), graph_(values.cursor_.graph()), limits_(default_iteration_cap, stop) {}
+
+  Term term(ValueId value) {
+    if (graph_.contains(value) && graph_[value.node].region != RegionId()) arguments(graph_[value.node].region);
+    return interpreter_.term(value);
+  }
+
+  Int run_count(RegionId region) {
+    const Term count = passlens::run_count(graph_, region, operands(region));
+    return values_.memo_.compute(count, LoopLimits::stop()).ints()[0];
+  }
+
+ private:
+  Term bind(ValueId value) {
+    const NodeData& node = graph_[value.node];
+    if (!node.is(Category::input)) return {};
+    if (node.region != RegionId()) return arguments(node.region).at(node.index());
+    if (!values_.inputs_) values_.inputs_ = values_.model_->inputs();
+    const auto given = values_.inputs_->find(node.name);
+    return given != values_.inputs_->end() ? Term(given->second) : Term();
+  }
+
+  Terms operands(RegionId region) {
+    const NodeData& owner = graph_[region.owner];
+    require(owner.problem.empty(), "{}: {}", describe(owner), owner.problem);
+    Terms terms;
+    for (const ValueId operand : owner.operands) terms.push_back(term(operand));
+    return terms;
+  }
+
+  Int chosen_iteration(RegionId region) const {
+    const auto is_loop = [&](RegionId level) { return graph_[level.owner].op->flow == Flow::loop; };
+    const auto depth = std::ranges::count_if(path_to(graph_, region), is_loop);
+    return is_loop(region) && depth <= std::ssize(values_.iterations_) ? values_.iterations_[depth - 1] : last_iteration;
+  }
+
+  const Terms& arguments(RegionId region) {
+    if (const auto found = arguments_.find(region); found != arguments_.end()) return found->second;
+    const Terms given = operands(region);
+    const Int iteration = chosen_iteration(region);
+    Int count = std::numeric_limits<Int>::max();
+    try {
+      count = run_count(region);
+    } catch (const Error&) {
+      // The early iterations of a loop that fails, or never ends, are just what tells why.
+      if (iteration == last_iteration) throw;
+    }
+    const NodeData& owner = graph_[region.owner];
+    const std::string what = fmt::format("the {} of {}", region_name(*owner.op, region.index), describe(owner));
+    require(count > 0, "{} does not run on these inputs", what);
+    require(iteration < count, "{} has no iteration {}: the last is {}", what, iteration, count - 1);
+    return arguments_[region] = region_arguments(graph_, region, given, iteration);
+  }
+
+  Values& values_;
+  const Snapshot& graph_;
+  LoopLimits limits_;
+  Interpreter interpreter_{graph_, [this](ValueId value) { return bind(value); }};
+  std::map<RegionId, Terms> arguments_;
+};
+
+Int Values::run_count(RegionId region, const std::stop_token& stop) { return Reading(*this, stop).run_count(region); }
+
 std::vector<Tensor> Values::compute(std::span<const ValueId> values, std::stop_token stop) {
-  const Snapshot& graph = cursor_.graph();
-  Interpreter interpreter(graph, [&](ValueId value) {
-    const NodeData& node = graph[value.node];
-    if (!node.is(Category::input) || node.region != RegionId()) return Term();
-    if (!inputs_) inputs_ = model_->inputs();
-    const auto given = inputs_->find(node.name);
-    return given != inputs_->end() ? Term(given->second) : Term();
-  });
+  Reading reading(*this, stop);
   Terms terms;
-  for (const ValueId value : values) terms.push_back(interpreter.term(value));
+  for (const ValueId value : values) terms.push_back(reading.term(value));
   return memo_.compute(terms, std::move(stop));
 }
 

@@ -43,6 +43,9 @@ class Checker {
       if (const auto resized = at_another_size(history->initial(), inputs, growth))
         worlds_.emplace_back(history->initial(), *resized);
     }
+    const std::vector<NodeId> ids = history->initial().ids();
+    if (std::ranges::any_of(ids, [&](NodeId id) { return history->initial()[id].op->flow == Flow::loop; }))
+      worlds_.emplace_back(history->initial(), inputs, last_iteration);
   }
 
   Report run(const Ending& ending) {
@@ -104,16 +107,18 @@ class Checker {
     Judgement judgement = judge_in(worlds_.front());
     for (std::size_t other = 1; other < worlds_.size() && !judgement.finding; ++other) {
       // The model need not work at another size, so only a difference counts there.
-      Judgement resized = judge_in(worlds_[other]);
-      if (resized.finding) {
-        resized.finding->input_set += ", with the unknown dimensions at another size";
-        judgement = std::move(resized);
+      Judgement there = judge_in(worlds_[other]);
+      if (there.finding) {
+        there.finding->input_set += worlds_[other].iteration() == last_iteration ? ", in the last iteration" : ", with the unknown dimensions at another size";
+        judgement = std::move(there);
       }
     }
     return judgement;
   }
 
   Judgement judge(const Step& step, const Region& region, const World& world) {
+    const auto is_nested = [&](const ValuePair& pair) { return before_.graph()[pair.before.node].region != RegionId(); };
+    if (world.iteration() != 0 && std::ranges::none_of(region.pairs, is_nested)) return {{Verdict::identical}};
     const StepCheck check{before_.graph(), after_.graph(), step, world, reached_memo_, options_.stop};
     const auto judge_within = [&](const Region& part) {
       return check.judge(with_readers_of_stored_elements(part, before_.graph(), after_.graph(), step));

@@ -22,6 +22,7 @@ constexpr double beyond_floats = 1e7;
 
 double draw(InputSet set, Random& random, DType dtype) {
   constexpr Int one_zero_in = 32;
+  constexpr Int highest_count = 4;
   const bool is_whole = !is_float(dtype);
   const double x = random.signed_value() * (is_whole ? std::max(8 * set.scale, 2.0) : set.scale);
   if (dtype == DType::boolean) return set.kind == Kind::positive || (set.kind != Kind::negative && x > 0) ? 1 : 0;
@@ -29,6 +30,7 @@ double draw(InputSet set, Random& random, DType dtype) {
     case Kind::negative: return -std::abs(x) - (is_whole ? 1 : 0);
     case Kind::positive: return std::abs(x) + (is_whole ? 1 : 0);
     case Kind::scaled: return x;
+    case Kind::steering: return is_whole ? static_cast<double>(random.below(highest_count + 1)) : x;
     case Kind::halves: return std::round(4 * x / set.scale) / 2 * set.scale;
     default: return random.below(one_zero_in) == 0 ? 0 : x;
   }
@@ -75,12 +77,13 @@ std::string InputSet::name() const {
   if (kind == Kind::scaled) return fmt::format("{} (×{:.3g})", scale > 1 ? "large" : "small", scale);
   if (kind == Kind::positive) return fmt::format("all positive (×{:.3g})", scale);
   if (kind == Kind::halves) return fmt::format("ties (multiples of {:.3g})", std::abs(scale) / 2);
+  if (kind == Kind::steering) return "signed, with other conditions and small counts";
   return kind == Kind::negative ? "all negative" : "signed";
 }
 
 bool can_flip(const Snapshot& graph, const NodeData& node) {
   const auto is_float_value = [&](ValueId operand) { return operand && is_float(graph.type(operand).dtype); };
-  if (node.results.empty() || std::ranges::none_of(node.operands, is_float_value)) return false;
+  if (node.results.empty() || node.op->region_count > 0 || std::ranges::none_of(node.operands, is_float_value)) return false;
   return node.op->is_stepwise || !is_float(node.results[0].dtype);
 }
 

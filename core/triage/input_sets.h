@@ -16,6 +16,7 @@ struct InputSet {
     positive,       ///< Gets through a root or a logarithm, and shows zero padding in a minimum.
     scaled,         ///< Large shows Relu6 taken for Relu, and small a lost epsilon.
     halves,         ///< Multiples of half the scale, which show how ties are broken.
+    steering,       ///< Conditions either way, and counts and indices from 0 to 4, to drive what no input reached.
   };
 
   std::string name() const;

@@ -1,5 +1,6 @@
 #include "core/triage/reduce.h"
 
+#include "core/eval/control_flow.h"
 #include "core/ir/verifier.h"
 #include "core/triage/input_sets.h"
 
@@ -24,7 +25,9 @@ std::set<NodeId> ancestors_of(const History& history, const Step& step) {
 
 void add_neighbours(const Snapshot& graph, std::set<NodeId>& nodes) {
   for (const NodeId id : std::set(nodes)) {
-    for (const ValueId operand : graph[id].operands) nodes.insert(operand.node);
+    for (const ValueId operand : graph[id].operands) {
+ if (operand) nodes.insert(operand.node);
+}
     for (const Use use : graph.uses(id)) nodes.insert(use.user);
   }
 }
@@ -33,8 +36,8 @@ class Reducer {
  public:
   Reducer(Specimen whole, const Reproduce& reproduce) : best_(std::move(whole)), reproduce_(reproduce) {}
 
-  Specimen run(std::set<NodeId> suspects) {
-    isolate(std::move(suspects));
+  Specimen run(const std::set<NodeId>& suspects) {
+    isolate(suspects);
     while (cut_nodes() || drop_outputs() || bypass_nodes()) {
     }
     while (shrink_shapes()) {
@@ -60,24 +63,40 @@ class Reducer {
     }
   }
 
-  /// Widens the circle around the suspects, twice as far each time, until the fault is inside it.
-  void isolate(std::set<NodeId> suspects) {
-    const std::vector<NodeId> ops = best_.ops();
-    for (int radius = 1;; radius *= 2) {
-      std::set<NodeId> kept;
-      std::ranges::copy_if(ops, std::inserter(kept, kept.end()),
-                           [&](NodeId id) { return suspects.contains(id) && !best_.graph[id].results.empty(); });
-      if (accept([&] { return cut(best_, kept, memo_); })) return;
-      const std::size_t count = suspects.size();
-      for (int i = 0; i < radius; ++i) add_neighbours(best_.graph, suspects);
-      if (suspects.size() == count) break;
+  /// A fault inside a region is best shown by that region alone, as a model without control flow. Deepest first.
+  void isolate(const std::set<NodeId>& suspects) {
+    std::map<std::pair<std::size_t, RegionId>, std::set<NodeId>, std::greater<>> by_region;
+    for (const NodeId id : suspects) {
+      NodeId outer = id;
+      for (std::size_t depth = path_to(best_.graph, best_.graph[id].region).size() + 1; depth-- > 0;) {
+        by_region[{depth, best_.graph[outer].region}].insert(outer);
+        outer = best_.graph[outer].region.owner;
+      }
+    }
+    for (const auto& [place, members] : by_region) {
+      if (isolate_in(place.second, members)) return;
     }
     require(accept([&] { return best_; }), "the fault does not come back when the pipeline runs again");
   }
 
+  /// Widens the circle around the suspects, twice as far each time, until the fault is inside it.
+  bool isolate_in(RegionId region, std::set<NodeId> suspects) {
+    const std::vector<NodeId> ops = best_.ops(region);
+    for (int radius = 1;; radius *= 2) {
+      std::set<NodeId> kept;
+      std::ranges::copy_if(ops, std::inserter(kept, kept.end()),
+                           [&](NodeId id) { return suspects.contains(id) && !best_.graph[id].results.empty(); });
+      if (accept([&] { return cut(best_, kept, memo_); })) return true;
+      if (region != RegionId() && accept([&] { return cut(best_, kept, memo_, last_iteration); })) return true;
+      const std::size_t count = suspects.size();
+      for (int i = 0; i < radius; ++i) add_neighbours(best_.graph, suspects);
+      if (suspects.size() == count) return false;
+    }
+  }
+
   /// Halves first, and single nodes last.
   bool cut_nodes() {
-    const std::vector<NodeId> ops = best_.ops();
+    const std::vector<NodeId> ops = best_.ops({});
     for (std::size_t chunk = std::bit_floor(ops.size()); chunk >= 1; chunk /= 2) {
       for (std::size_t first = 0; first < ops.size(); first += chunk) {
         std::set<NodeId> kept;

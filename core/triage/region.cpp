@@ -1,5 +1,7 @@
 #include "core/triage/region.h"
 
+#include "core/ir/regions.h"
+
 namespace passlens::triage {
 namespace {
 
@@ -12,6 +14,14 @@ const NodeData* former_output(const Snapshot& before, const Step& step, const No
   };
   const auto found = std::ranges::find_if(step.changes, gave_its_index);
   return found != step.changes.end() ? found->before.get() : nullptr;
+}
+
+/// A step that makes or edits a node with regions answers for that node's results, and not for the values inside.
+bool is_in_rewritten_owner(const Snapshot& after, const Step& step, NodeId id) {
+  return std::ranges::any_of(path_to(after, after[id].region), [&](RegionId region) {
+    const Change* change = step.change(region.owner);
+    return change != nullptr && (!change->before || step.edits_in_place(region.owner));
+  });
 }
 
 }  // namespace
@@ -45,6 +55,7 @@ Region region_of(const Snapshot& before, const Snapshot& after, const Step& step
     if (!affected.contains(id)) outside.insert(id);
   }
   for (const NodeId id : outside) {
+    if (is_in_rewritten_owner(after, step, id)) continue;
     region.inside.erase(id);
     const NodeData& is = after[id];
     const NodeData* was = is.is(Category::output) ? former_output(before, step, is) : &before[id];

@@ -13,8 +13,9 @@ bool computes(const NodeData& node) { return !node.is_boundary() && !node.is(Cat
 void replace_node(Snapshot& graph, const NodeData& node) { graph.put(node.id, std::make_shared<const NodeData>(node)); }
 
 Specimen with_fresh_types(Specimen specimen) {
-  for (const NodeId id : specimen.ops()) {
+  for (const NodeId id : specimen.graph.ids()) {
     NodeData node = specimen.graph[id];
+    if (!computes(node) && !(node.is(Category::input) && node.region != RegionId())) continue;
     if (node.problem.empty()) node.results.assign(node.results.size(), Type());
     replace_node(specimen.graph, node);
   }
@@ -70,9 +71,18 @@ Sizes with_products(const Snapshot& graph, Sizes sizes) {
   return sizes;
 }
 
+void remove_unread_nested_nodes(Snapshot& graph) {
+  const std::vector<NodeId> order = graph.post_order();
+  for (const NodeId id : std::views::reverse(order)) {
+    if (!graph.contains(id) || graph[id].region == RegionId() || graph[id].is_boundary() || !graph.uses(id).empty()) continue;
+    for (const NodeId nested : nested_nodes(graph, id)) graph.put(nested, nullptr);
+    graph.put(id, nullptr);
+  }
+}
+
 class Cutter {
  public:
-  Cutter(const Specimen& whole, Memo& memo) : whole_(whole.graph), world_(whole.graph, whole.inputs), memo_(memo) {}
+  Cutter(const Specimen& whole, Memo& memo, Int iteration = 0) : whole_(whole.graph), world_(whole.graph, whole.inputs, iteration), memo_(memo) {}
 
   Specimen run(const std::set<NodeId>& kept, const std::function<bool(Use)>& is_output_use) {
     require(!kept.empty(), "nothing is left");
@@ -81,7 +91,9 @@ class Cutter {
       NodeData node = whole_[id];
       for (ValueId& operand : node.operands)
         operand = kept.contains(operand.node) ? ValueId{new_ids_.at(operand.node), operand.result} : stand_in(operand);
+      node.region = {};
       new_ids_[id] = part_.graph.append(std::move(node));
+      copy_regions(whole_, id, new_ids_[id], [&](NodeData nested) { return part_.graph.append(std::move(nested)); });
     }
     for (const auto& [old_id, new_id] : new_ids_) {
       for (std::uint32_t result = 0; result < whole_[old_id].results.size(); ++result) {
@@ -92,6 +104,7 @@ class Cutter {
       }
     }
     require(outputs_ > 0, "no output is left");
+    remove_unread_nested_nodes(part_.graph);
     return with_fresh_types(std::move(part_));
   }
 
@@ -112,12 +125,18 @@ class Cutter {
                   .results = {tensor.type()}};
     std::ranges::replace(node.name, ':', '_');
     if (known.varies || is_made_up) {
-      node.op = whole_[whole_.inputs().front()].op;
+      node.op = input_op();
       node.attributes = {{"index", std::ssize(part_.inputs)}};
       if (type.shape) node.results = {type};
       part_.inputs[node.name] = tensor;
     }
     return entry->second = {part_.graph.append(std::move(node))};
+  }
+
+  /// A model without inputs of its own may still have a loop, whose carried values vary.
+  const Op* input_op() const {
+    const std::vector<NodeId> ids = whole_.ids();
+    return whole_[*std::ranges::find_if(ids, [&](NodeId id) { return whole_[id].is(Category::input); })].op;
   }
 
   /// A file knows an output as a node that nothing reads, so one that is read needs a name of its own.
@@ -156,6 +175,12 @@ std::vector<NodeId> Specimen::ops() const {
   return ids;
 }
 
+std::vector<NodeId> Specimen::ops(RegionId region) const {
+  std::vector<NodeId> ids = ops();
+  std::erase_if(ids, [&](NodeId id) { return graph[id].region != region; });
+  return ids;
+}
+
 Ints Specimen::sizes() const {
   std::set<Int, std::greater<>> found;
   for (const auto& [name, tensor] : inputs) found.insert(tensor.dims().begin(), tensor.dims().end());
@@ -167,14 +192,20 @@ Ints Specimen::sizes() const {
   return {found.begin(), found.lower_bound(1)};
 }
 
-bool Specimen::can_run() const {
+bool Specimen::can_run() const try {
   const World world(graph, inputs);
-  return std::ranges::all_of(graph.outputs(),
-                             [&](NodeId id) { return static_cast<bool>(world.at(graph[id].operands[0]).term); });
+  Terms outputs;
+  for (const ValueId value : region_results(graph, {})) outputs.push_back(world.at(value).term);
+  if (!std::ranges::all_of(outputs, &Term::is_known)) return false;
+  // Only running a loop tells whether it ends.
+  if (graph.members({}).size() < graph.ids().size()) Evaluation(LoopLimits::stop()).compute(outputs);
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
-Specimen cut(const Specimen& whole, const std::set<NodeId>& kept, Memo& memo) {
-  return Cutter(whole, memo).run(kept, [&](Use use) { return !kept.contains(use.user); });
+Specimen cut(const Specimen& whole, const std::set<NodeId>& kept, Memo& memo, Int iteration) {
+  return Cutter(whole, memo, iteration).run(kept, [&](Use use) { return !kept.contains(use.user); });
 }
 
 Specimen without_output(const Specimen& whole, NodeId output, Memo& memo) {

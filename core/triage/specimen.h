@@ -10,8 +10,10 @@ namespace passlens::triage {
 
 /// A model as it would be read from a file, with its types, and inputs for it.
 struct Specimen {
-  /// The nodes that compute something.
+  /// The nodes that compute something, at any depth.
   std::vector<NodeId> ops() const;
+  /// Those of one region.
+  std::vector<NodeId> ops(RegionId region) const;
   /// Every size above 1 of a value, largest first.
   Ints sizes() const;
   /// Whether every output can be computed from these inputs.
@@ -22,8 +24,9 @@ struct Specimen {
 };
 
 /// Only the `kept` ops. What they read from the others becomes an input or a constant with the values that it had,
-/// and what the others read from them becomes an output.
-Specimen cut(const Specimen& whole, const std::set<NodeId>& kept, Memo& memo);
+/// and what the others read from them becomes an output. They must be in one region, which becomes the model, with the
+/// values of that `iteration` of any loops around it.
+Specimen cut(const Specimen& whole, const std::set<NodeId>& kept, Memo& memo, Int iteration = 0);
 
 /// Without one output, and whatever only that needed.
 Specimen without_output(const Specimen& whole, NodeId output, Memo& memo);

@@ -16,6 +16,9 @@ constexpr int most_noise_trials = 16;
 /// A boundary with fewer elements than this is drawn several times, so that chance does not hide a fault.
 constexpr Int enough_elements = 512;
 constexpr Int most_rounds = 16;
+/// Made-up values can make any loop endless.
+constexpr Int most_injected_iterations = 64;
+constexpr Int steering_rounds = 12;
 constexpr Int worth_a_thread = 1 << 14;
 constexpr std::size_t injected_memory = std::size_t{32} << 20U;
 
@@ -62,11 +65,7 @@ class Trial {
  private:
   Term bind(const Snapshot& graph, ValueId value) {
     if (region_.inside.contains(value.node)) return {};
-    const NodeData& node = graph[value.node];
-    const bool is_new_input = node.is(Category::input) && !check_.before.contains(node.id);
-    const World::Known known = is_new_input
-                                   ? World::Known{check_.world.input(node.index()), true, "an input has no tensor"}
-                                   : check_.world.at(value);
+    const World::Known known = look_up(graph, value);
     has_met_obstacle_ |= !known.term;
     require(static_cast<bool>(known.term), "{}", known.obstacle);
     if (!known.term.is_known()) return known.term;
@@ -76,20 +75,35 @@ class Trial {
     // By key, so that twins, and an input under its old and its new node, get the same numbers.
     const auto [entry, is_first] = bound_.try_emplace(key, known.term);
     if (!is_first) return entry->second;
-    if (set_ && may_inject(graph, value, known.term.dtype())) {
+    if (set_ && may_inject(graph, value, known.term.type())) {
       entry->second = injected(known.term.type(), *set_, (round_ << 32U) + std::ssize(bound_));
     }
     return sides_.sources.emplace_back(entry->second);
   }
 
-  /// Indices, sizes and the conditions of control flow keep their real, valid values.
-  bool may_inject(const Snapshot& graph, ValueId value, DType dtype) const {
+  World::Known look_up(const Snapshot& graph, ValueId value) const {
+    const NodeData& node = graph[value.node];
+    if (!node.is(Category::input)) return check_.world.at(value);
+    // A rule that looked at the owner may build on what it passes in, which can have become a constant only lately.
+    if (std::ranges::binary_search(check_.step.read, node.region.owner)) {
+      const NodeData& owner = check_.before[node.region.owner];
+      const std::vector<bool> is_invariant = invariant_arguments(check_.before, owner);
+      const auto index = static_cast<std::size_t>(node.index());
+      if (index < is_invariant.size() && is_invariant[index])
+        return check_.world.at(owner.operands[first_argument_slot(*owner.op) + index]);
+    }
+    return check_.before.contains(node.id) ? check_.world.at(value) : check_.world.argument(node);
+  }
+
+  /// Indices, sizes and the conditions of control flow keep their real, valid values, unless the set is for steering.
+  bool may_inject(const Snapshot& graph, ValueId value, const Type& type) const {
+    if (set_ && set_->kind == InputSet::Kind::steering && element_count(type.dims()) == 1) return true;
     const auto reads_it_as_data = [&](Use use) {
       const Op& op = *graph[use.user].op;
       return !region_.inside.contains(use.user) || graph.operand(use) != value || op.is_elementwise ||
              (use.slot == op.dtype_operand && op.region_count == 0);
     };
-    return is_float(dtype) || std::ranges::all_of(graph.uses(value.node), reads_it_as_data);
+    return is_float(type.dtype) || std::ranges::all_of(graph.uses(value.node), reads_it_as_data);
   }
 
   const StepCheck& check_;
@@ -102,12 +116,22 @@ class Trial {
   bool has_met_obstacle_ = false;
 };
 
+/// Whether evaluating the region, on either side, runs a node of this kind.
+bool has_node(const StepCheck& check, const Region& region, const std::function<bool(const Op&)>& is_wanted) {
+  return std::ranges::any_of(region.inside, [&](NodeId id) {
+    return is_wanted(*(check.after.contains(id) ? check.after : check.before)[id].op);
+  });
+}
+
 /// One comparison for each round of each set, in that order.
 std::vector<Comparison> run_injected(const StepCheck& check, const Region& region, const std::vector<InputSet>& sets,
                                      Int rounds, bool in_parallel) {
   std::vector<Comparison> comparisons(sets.size() * rounds);
   std::atomic<std::size_t> next = 0;
+  const bool has_loop = has_node(check, region, [](const Op& op) { return op.flow == Flow::loop; });
+  const Int cap = std::min(LoopLimits::iteration_cap(), has_loop ? most_injected_iterations : std::numeric_limits<Int>::max());
   const auto work = [&] {
+    const LoopLimits limits(cap, check.stop);
     Memo memo(injected_memory);
     for (std::size_t i = next++; i < comparisons.size(); i = next++) {
       try {
@@ -145,18 +169,27 @@ Judgement StepCheck::judge(const Region& region) const {
                            std::string(set), is_injected);
   };
 
+  const RegionId place = region.pairs.empty() ? RegionId() : before[region.pairs[0].before.node].region;
+  std::string_view why_not_reached;
   Trial reached(*this, region, std::nullopt, 0);
   try {
     reached.build();
     if (reached.needs_no_arithmetic()) return {{Verdict::identical}};
     take(reached.run(reached_memo), "the model's own", false);
   } catch (const Error& error) {
-    return {{Verdict::unchecked, intern(error.what())}};
+    why_not_reached = intern(error.what());
+    // A branch or a body need not work on values for which it does not run.
+    if (place == RegionId()) return {{Verdict::unchecked, why_not_reached}};
+  }
+  if (finding && !world.reaches(before, place, reached_memo, stop)) {
+    finding->is_injected = true;
+    finding->input_set = "the real operands of a region that did not run";
   }
   const Int elements = reached.varying_elements();
-  const Int rounds = elements == 0 ? 0 : std::clamp<Int>(enough_elements / elements, 1, most_rounds);
-  const auto inject = [&](const std::vector<InputSet>& sets) {
-    const std::vector<Comparison> comparisons = run_injected(*this, region, sets, rounds, elements >= worth_a_thread);
+  const bool in_parallel = elements >= worth_a_thread && why_not_reached.empty();
+  const auto inject = [&](const std::vector<InputSet>& sets, Int fewest_rounds = 1) {
+    const Int rounds = elements == 0 ? 0 : std::clamp<Int>(enough_elements / elements, fewest_rounds, most_rounds);
+    const std::vector<Comparison> comparisons = run_injected(*this, region, sets, rounds, in_parallel);
     for (std::size_t i = 0; i < comparisons.size() && !finding; ++i)
       take(comparisons[i], sets[i / rounds].name(), true);
   };
@@ -164,7 +197,10 @@ Judgement StepCheck::judge(const Region& region) const {
   // Behind a root or a logarithm, one negative number can spoil every element.
   constexpr auto positive = InputSet::Kind::positive;
   if (!finding && has_gaps) inject({{positive, 1}, {positive, 100}, {positive, 0.001}});
+  const bool has_regions = has_node(*this, region, [](const Op& op) { return op.region_count > 0; });
+  if (!finding && (has_regions || place != RegionId())) inject({{InputSet::Kind::steering}}, has_regions ? steering_rounds : 1);
   if (finding) return {{Verdict::differs}, finding};
+  if (best == Result::nothing_compared && !why_not_reached.empty()) return {{Verdict::unchecked, why_not_reached}};
   if (best == Result::nothing_compared)
     return {{Verdict::unchecked, "no element was finite and stable before the step"}};
   return {{best == Result::identical ? Verdict::identical : Verdict::within_rounding}};

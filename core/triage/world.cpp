@@ -2,6 +2,7 @@
 
 #include "core/eval/interpreter.h"
 #include "core/ir/verifier.h"
+#include "core/triage/input_sets.h"
 
 namespace passlens::triage {
 namespace {
@@ -36,7 +37,7 @@ bool needs_only_shapes(const Snapshot& graph, const NodeData& node, Terms operan
   return apply_op(graph, node, operands)[0].is_known();
 }
 
-World::World(const Snapshot& initial, const NamedTensors& inputs) {
+World::World(const Snapshot& initial, const NamedTensors& inputs, Int iteration) : iteration_(iteration) {
   for (const NodeId id : initial.inputs()) {
     const auto given = inputs.find(initial[id].name);
     if (given == inputs.end()) continue;
@@ -45,7 +46,7 @@ World::World(const Snapshot& initial, const NamedTensors& inputs) {
     inputs_[initial[id].index()] =
         Term(tensor.type(), {}, hash_of(tensor.hash(), initial[id].index()), [tensor](const Job&) { return tensor; });
   }
-  for (const NodeId id : initial.post_order()) learn(initial, initial[id], 0);
+  for (const NodeId id : initial.in_order({})) learn(initial, initial[id], 0);
 }
 
 const World::Known& World::at(ValueId value, int step) const {
@@ -67,6 +68,65 @@ Terms World::inputs() const {
   return terms;
 }
 
+World::Known World::argument(const NodeData& input) const {
+  if (input.region == RegionId()) {
+    const Term given = this->input(input.index());
+    return {given, true, given ? "" : "an input has no tensor"};
+  }
+  const auto found = arguments_.find(input.region);
+  const bool is_given = found != arguments_.end() && static_cast<std::size_t>(input.index()) < found->second.size();
+  return is_given ? found->second[input.index()] : Known{.term = {}, .obstacle = "an argument has no operand"};
+}
+
+Terms World::operand_terms(const NodeData& node) const {
+  Terms terms;
+  for (const ValueId operand : node.operands) {
+    require(at(operand).term.is_known(), "{}", at(operand).obstacle);
+    terms.push_back(at(operand).term);
+  }
+  return terms;
+}
+
+bool World::reaches(const Snapshot& graph, RegionId region, Memo& memo, const std::stop_token& stop) const {
+  return std::ranges::all_of(path_to(graph, region), [&](RegionId level) {
+    try {
+      return memo.compute(run_count(graph, level, operand_terms(graph[level.owner])), stop).at(0) > 0;
+    } catch (const Error&) {
+      return graph[level.owner].op->flow == Flow::loop;  // It has run, but not to its end.
+    }
+  });
+}
+
+std::vector<World::Known> World::arguments_of(const Snapshot& graph, RegionId region) const {
+  const NodeData& owner = graph[region.owner];
+  const std::vector<bool> is_invariant = invariant_arguments(graph, owner);
+  Terms later;
+  std::string_view obstacle;
+  try {
+    if (iteration_ != 0) later = region_arguments(graph, region, operand_terms(owner), iteration_);
+  } catch (const Error& error) {
+    obstacle = intern(error.what());
+  }
+  std::vector<Known> arguments;
+  for (std::size_t i = 0; i < is_invariant.size(); ++i) {
+    Known& known = arguments.emplace_back(at(owner.operands[first_argument_slot(*owner.op) + i]));
+    if (is_invariant[i]) continue;
+    if (iteration_ != 0) known = {later.empty() ? Term() : later[i], true, obstacle};
+    // Carried values vary though they start as constants, and two that start alike must still count as two.
+    known.varies = true;
+    if (known.term.is_known())
+      known.term = Term(known.term.type(), {known.term}, hash_of(region.owner, i), [](const Job& job) { return job[0]; });
+  }
+  return arguments;
+}
+
+void World::learn_regions(const Snapshot& graph, const NodeData& owner, int number) {
+  for (const RegionId region : regions_of(owner)) {
+    arguments_[region] = arguments_of(graph, region);
+    for (const NodeId id : graph.in_order(region)) learn(graph, graph[id], number);
+  }
+}
+
 void World::record(ValueId value, Known known, int number) {
   if (value.node >= by_node_.size()) by_node_.resize(value.node + 1);
   auto& results = by_node_[value.node];
@@ -75,10 +135,11 @@ void World::record(ValueId value, Known known, int number) {
 }
 
 void World::learn(const Snapshot& graph, const NodeData& node, int number) {
-  if (const Term given = node.is(Category::input) ? input(node.index()) : Term()) {
-    record({node.id}, {given, true}, number);
+  if (node.is(Category::input) && (node.region != RegionId() || input(node.index()))) {
+    record({node.id}, argument(node), number);
     return;
   }
+  learn_regions(graph, node, number);
   Known known;
   Terms operands;
   for (const ValueId operand : node.operands) {
@@ -94,6 +155,12 @@ void World::learn(const Snapshot& graph, const NodeData& node, int number) {
     if (known.varies && known.obstacle.empty()) known.varies = !needs_only_shapes(graph, node, operands, varies);
   } catch (const Error& error) {
     known.obstacle = intern(error.what());
+    // A region may have been kept from running for the very reason that these values do not suit it.
+    if (node.region != RegionId() && node.problem.empty() && std::ranges::all_of(node.results, &Type::is_static)) {
+      known = {.term = {}, .varies = true};
+      for (std::size_t i = 0; i < results.size(); ++i)
+        results[i] = injected(node.results[i], {InputSet::Kind::steering}, (Int{node.id} << 16U) + static_cast<Int>(i));
+    }
   }
   for (std::uint32_t i = 0; i < results.size(); ++i)
     record({node.id, i}, {results[i], known.varies, known.obstacle}, number);
