@@ -75,7 +75,8 @@ class Values::Reading {
   Int chosen_iteration(RegionId region) const {
     const auto is_loop = [&](RegionId level) { return graph_[level.owner].op->flow == Flow::loop; };
     const auto depth = std::ranges::count_if(path_to(graph_, region), is_loop);
-    return is_loop(region) && depth <= std::ssize(values_.iterations_) ? values_.iterations_[depth - 1] : last_iteration;
+    return is_loop(region) && depth <= std::ssize(values_.iterations_) ? values_.iterations_[depth - 1]
+                                                                       : last_iteration;
   }
 
   const Terms& arguments(RegionId region) {

@@ -11,7 +11,7 @@ constexpr double guessed_piece_width = 400;
 
 /// A constant that has users is drawn beside them.
 bool has_own_place(const StepView& view, NodeId id) {
-  if (!view.has_box(id) || view.either(id)->region != RegionId()) return false;
+  if (!view.has_box(id)) return false;
   return !view.either(id)->is(Category::constant) || (view.users(before, id).empty() && view.users(after, id).empty());
 }
 
@@ -39,6 +39,7 @@ Layouter::Layouter(std::shared_ptr<const History> history)
 
 void Layouter::set_detail(Detail detail) {
   if (detail == view_->detail()) return;
+  leave_region();
   view_ = std::make_unique<StepView>(cursor_, detail);
   for (State& state : states_) state.piece = nullptr;
 }
@@ -64,7 +65,44 @@ void Layouter::invalidate_around(const NodeData& node) {
   }
 }
 
+/// A step that lowers a node hands its regions to the new one.
+PerSide<RegionId> Layouter::region_of(NodeId id) const {
+  const RegionId region = id == no_node ? RegionId() : view_->either(id)->region;
+  if (region == RegionId() || view_->step() == nullptr) return {region, region};
+  for (const auto& [changed, was, is] : view_->step()->changes) {
+    if (was && is && (was->region == region || is->region == region)) return {was->region, is->region};
+  }
+  return {region, region};
+}
+
+/// A region is cut afresh each time, since it may have had another owner, or not been there, a step earlier.
+void Layouter::enter_region() {
+  const PerSide<RegionId> regions = region_of(anchor_);
+  if (regions[after] == RegionId()) return;
+  region_ = regions[after];
+  const int step = cursor_.position();
+  cursor_.seek(std::max(step - 1, 0));
+  Partition partition(cursor_.graph(), regions[before]);
+  std::vector<NodeId> members = cursor_.graph().members(regions[before]);
+  cursor_.seek(step);
+  if (view_->step() != nullptr) partition.learn(*view_->step());
+  std::ranges::copy(cursor_.graph().members(regions[after]), std::back_inserter(members));
+  for (const NodeId id : members) partition.set_drawn(id, has_own_place(*view_, id));
+  std::vector<State> states(partition.size());
+  parked_ = {std::exchange(partition_, std::move(partition)), std::exchange(states_, std::move(states))};
+  rebalance();
+}
+
+void Layouter::leave_region() {
+  if (!parked_) return;
+  partition_ = std::move(parked_->partition);
+  states_ = std::move(parked_->states);
+  parked_.reset();
+  region_ = {};
+}
+
 void Layouter::move_to(int step) {
+  leave_region();
   const History& history = cursor_.history();
   const int from = cursor_.position();
   cursor_.seek(step);
@@ -82,7 +120,8 @@ void Layouter::move_to(int step) {
       if (!is_long_jump && change.after) invalidate_around(*change.after);
       if (is_done[change.id]) continue;
       is_done[change.id] = true;
-      partition_.set_drawn(change.id, has_own_place(*view_, change.id));
+      partition_.set_drawn(change.id,
+                           has_own_place(*view_, change.id) && view_->either(change.id)->region == RegionId());
     }
   }
   if (is_long_jump) {
@@ -129,6 +168,7 @@ double Layouter::build(std::size_t index) {
 Scene Layouter::show(int step, NodeId anchor) {
   move_to(step);
   anchor_ = view_->either(anchor) ? anchor : default_anchor();
+  enter_region();
   NodeId placed = anchor_;
   if (anchor_ != no_node && view_->slot(anchor_) == anchor_ && view_->either(anchor_)->is(Category::constant)) {
     for (const Side side : sides) {
@@ -158,7 +198,7 @@ bool Layouter::extend(std::size_t count) {
 }
 
 Scene Layouter::scene() const {
-  Scene scene{.step = cursor_.position()};
+  Scene scene{.step = cursor_.position(), .region = region_};
   double y = 0;
   double last_exit = 0;
   for (const auto& [piece, last_height] : states_) {

@@ -10,7 +10,8 @@ class Layouter {
  public:
   explicit Layouter(std::shared_ptr<const History> history);
 
-  /// The pieces around `anchor`, or around the rewrite, and any others that are still up to date.
+  /// The pieces around `anchor`, or around the rewrite, and any others that are still up to date. They are those
+  /// of the region that it is in.
   Scene show(int step, NodeId anchor = no_node);
   /// Lays out up to `count` more pieces, nearest first. False if none was missing.
   bool extend(std::size_t count);
@@ -27,7 +28,16 @@ class Layouter {
     double last_height = 0;
   };
 
+  /// The pieces of the model's own graph, while those of a region are shown.
+  struct Parked {
+    Partition partition;
+    std::vector<State> states;
+  };
+
   void move_to(int step);
+  void enter_region();
+  void leave_region();
+  PerSide<RegionId> region_of(NodeId id) const;
   void invalidate(NodeId id);
   void invalidate_around(const NodeData& node);
   void rebalance();
@@ -40,6 +50,8 @@ class Layouter {
   Partition partition_;
   Dot dot_;
   std::vector<State> states_;
+  std::optional<Parked> parked_;
+  RegionId region_;
   std::vector<bool> was_hub_;
   int steps_learnt_ = 0;
   NodeId anchor_ = no_node;

@@ -48,6 +48,9 @@ Scene Layouter::show_around(int step, std::vector<NodeId> nodes, int reach) {
     }
   }
 
+  scene.region = region_of(nodes.front())[after];
+  std::erase_if(nodes, [&](NodeId id) { return id != no_node && region_of(id)[after] != scene.region; });
+
   const auto piece = std::make_shared<const Piece>(build_piece(*view_, slots_around(*view_, nodes, reach), dot_));
   scene.anchor = scene.focus = scene.bounds = {-piece->width / 2, 0, piece->width, piece->height};
   scene.strips.push_back({piece, scene.bounds});

@@ -13,10 +13,10 @@ constexpr std::size_t most = 200;
 constexpr std::uint32_t unordered = std::numeric_limits<std::uint32_t>::max();
 
 /// The deepest operand goes first, so that a short side branch lands next to its user.
-std::vector<NodeId> depth_first_order(const Snapshot& graph) {
+std::vector<NodeId> depth_first_order(const Snapshot& graph, RegionId region) {
   constexpr Int head_start_for_inputs = Int{1} << 32U;
   std::vector<Int> depth(graph.id_limit());
-  for (const NodeId id : graph.post_order()) {
+  for (const NodeId id : graph.in_order(region)) {
     if (graph[id].is(Category::input)) depth[id] = head_start_for_inputs;
     for (const ValueId operand : graph[id].operands)
       depth[id] = std::max(depth[id], operand ? depth[operand.node] + 1 : 0);
@@ -27,8 +27,8 @@ std::vector<NodeId> depth_first_order(const Snapshot& graph) {
   const auto schedule = [&](const std::vector<NodeId>& roots) {
     for (const NodeId id : std::views::reverse(roots)) pending.emplace_back(id, false);
   };
-  schedule(graph.ids());
-  schedule(graph.outputs());
+  schedule(graph.members(region));
+  schedule(graph.outputs(region));
   while (!pending.empty()) {
     const auto [id, operands_done] = pending.back();
     pending.pop_back();
@@ -48,11 +48,11 @@ std::vector<NodeId> depth_first_order(const Snapshot& graph) {
 
 }  // namespace
 
-Partition::Partition(const Snapshot& initial) : order_(initial.id_limit()), starts_(1) {
+Partition::Partition(const Snapshot& initial, RegionId region) : order_(initial.id_limit()), starts_(1) {
   std::vector<NodeId> drawn;
-  for (const NodeId id : depth_first_order(initial)) {
+  for (const NodeId id : depth_first_order(initial, region)) {
     order_[id] = static_cast<std::uint32_t>(drawn.size());
-    if (initial[id].is(Category::constant) || initial[id].region != RegionId()) continue;
+    if (initial[id].is(Category::constant) || initial[id].region != region) continue;
     drawn.push_back(id);
     drawn_.insert(drawn_.end(), place(id));
   }
@@ -83,8 +83,10 @@ void Partition::cut(const Snapshot& graph, const std::vector<NodeId>& drawn) {
 }
 
 void Partition::learn(const Step& step) {
-  const auto known = static_cast<NodeId>(order_.size());
-  if (step.changes.back().id < known) return;
+  const auto first_new = std::ranges::find(step.changes, nullptr, &Change::before);
+  if (first_new == step.changes.end()) return;
+  const NodeId known = first_new->id;
+  order_.resize(known, unordered);
   order_.resize(step.changes.back().id + 1, unordered);
   const auto follow = [&](NodeId id, NodeId leader) {
     if (id >= known && id < order_.size() && leader < order_.size()) order_[id] = std::min(order_[id], order_[leader]);

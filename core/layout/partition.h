@@ -15,7 +15,7 @@ inline constexpr std::size_t most_edges_from_one_node = 8;
 /// new node takes the order of the node that it stands in for, so a step disturbs only its own piece.
 class Partition {
  public:
-  explicit Partition(const Snapshot& initial);
+  explicit Partition(const Snapshot& initial, RegionId region = {});
 
   /// Gives an order to the nodes that `step` creates. Steps must come in turn, and each only once.
   void learn(const Step& step);

@@ -116,6 +116,7 @@ struct Scene {
   };
 
   int step = 0;
+  RegionId region;            ///< The one that is drawn: after the step, unless it dies there.
   std::vector<Strip> strips;  ///< From top to bottom.
   Rect bounds;
   Rect anchor;                ///< The node that was asked for, or else the one that the step rewrote.

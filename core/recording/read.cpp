@@ -1,5 +1,6 @@
 #include <schemas/recording_generated.h>
 
+#include "core/ir/regions.h"
 #include "core/ir/verifier.h"
 #include "core/recording/recording.h"
 
@@ -129,7 +130,8 @@ class Reader {
                   .region = {item.region()->node(), item.region()->result()},
                   .origins = copy(item.origins()),
                   .problem = item.problem()->str()};
-    if (data.op == nullptr) {
+    // Control flow was once unknown, and the recordings of that time have no regions for it.
+    if (data.op == nullptr || (data.op->region_count > 0 && data.problem == "this op is not implemented")) {
       data.op = &opaque_op(item.op()->string_view());
       if (data.problem.empty()) data.problem = "this op is not implemented";
     }
@@ -145,6 +147,15 @@ class Reader {
     expect(!data.is(Category::input) || data.results.size() == 1, "an input has no type");
     expect(!data.is(Category::output) || !data.operands.empty(), "an output reads nothing");
     return std::make_shared<const NodeData>(std::move(data));
+  }
+
+  static void expect_place(const Snapshot& graph, NodeId id) {
+    if (!graph.contains(id)) {
+      expect(graph.members({id, 0}).empty() && graph.members({id, 1}).empty(), "a region outlives its node");
+      return;
+    }
+    for (const RegionId region : path_to(graph, graph[id].region))
+      expect(region.index < graph[region.owner].op->region_count, "a node is in a region that does not exist");
   }
 
   Step step(const r::Step& item, Snapshot& graph) {
@@ -177,6 +188,7 @@ class Reader {
           {id, graph.version(id), change->after() != nullptr ? node(id, *change->after()) : nullptr});
       graph.put(id, result.changes.back().after);
     }
+    for (const Change& change : result.changes) expect_place(graph, change.id);
     return result;
   }
 
@@ -185,6 +197,7 @@ class Reader {
     id_limit_ = root.initial()->size();
     for (NodeId id = 0; id < id_limit_; ++id) graph.put(id, node(id, *root.initial()->Get(id)));
     verify_acyclic(graph);
+    for (NodeId id = 0; id < id_limit_; ++id) expect_place(graph, id);
     const auto result = std::make_shared<History>(graph);
     for (const r::Step* item : *root.steps()) result->append(step(*item, graph));
     step_count_ = result->size();

@@ -1,5 +1,6 @@
 // Nodes and values in Lua, under their C++ names. Operands and results count from 1, as Lua's lists do.
 
+#include "core/ir/subgraph.h"
 #include "core/ir/text.h"
 #include "core/passes/rules/matching.h"
 #include "core/scripting/script.h"
@@ -30,20 +31,9 @@ int push_handle(lua_State* lua, const char* type, ValueId id) {
   return 1;
 }
 
-int push_value(lua_State* lua, Value value) { return push_handle(lua, value_type, value.id()); }
-
 const ValueId* find_handle(lua_State* lua, int index) {
   const auto* node = find_object<ValueId>(lua, index, node_type);
   return node != nullptr ? node : find_object<ValueId>(lua, index, value_type);
-}
-
-/// A node with one result stands for that result.
-Value to_value(lua_State* lua, int index) {
-  const Node node = to_node(lua, index);
-  if (const auto* id = find_object<ValueId>(lua, index, value_type)) return node.output(id->result);
-  require(node.output_count() == 1, "{} has {} results: say which with :output(n)", label(node.data()),
-          node.output_count());
-  return node.output();
 }
 
 /// A number becomes a constant of `dtype`, and `false` leaves an optional operand out.
@@ -58,13 +48,6 @@ std::size_t to_slot(lua_State* lua, int index) {
   const Int position = lua_isnoneornil(lua, index) ? 1 : to_integer(lua, index, "a position");
   require(position >= 1, "operands and results count from 1");
   return position - 1;
-}
-
-/// The script's line, for an edit. Each edit keeps a node alive, so a loop of them must run out of work early.
-Source edit_here(lua_State* lua) {
-  constexpr Int cost_of_an_edit = 4000;
-  Script::of(lua).charge_work(cost_of_an_edit);
-  return Script::of(lua).here();
 }
 
 DType dtype_near(Node node) { return node.output_count() > 0 ? node.type().dtype : node.input(0).type().dtype; }
@@ -223,6 +206,23 @@ Node to_node(lua_State* lua, int index) {
   return {graph, id->node};
 }
 
+int push_value(lua_State* lua, Value value) { return push_handle(lua, value_type, value.id()); }
+
+Value to_value(lua_State* lua, int index) {
+  const Node node = to_node(lua, index);
+  if (const auto* id = find_object<ValueId>(lua, index, value_type)) return node.output(id->result);
+  require(node.output_count() == 1, "{} has {} results: say which with :output(n)", label(node.data()),
+          node.output_count());
+  return node.output();
+}
+
+/// Each edit keeps a node alive, so a loop of them must run out of work early.
+Source edit_here(lua_State* lua) {
+  constexpr Int cost_of_an_edit = 4000;
+  Script::of(lua).charge_work(cost_of_an_edit);
+  return Script::of(lua).here();
+}
+
 void define_graph(lua_State* lua) {
   using State = lua_State*;
   lua_newtable(lua);
@@ -248,12 +248,16 @@ void define_graph(lua_State* lua) {
       {"is_all", [](State s) { return push(s, to_value(s, 1).is_all(to_number(s, 2, "the value"))); }},
       {"use_count", [](State s) { return push(s, static_cast<Int>(to_value(s, 1).use_count())); }},
       {"users", users},
+      {"owner", [](State s) { return push(s, owner_of(to_node(s, 1))); }},
+      {"region_count", [](State s) { return push(s, static_cast<Int>(to_node(s, 1).op().region_count)); }},
+      {"region", push_region},
       {"__index", field},
       {"__eq", equals},
       {"__tostring", text},
   };
   define_type(lua, node_type, methods);
   define_type(lua, value_type, methods);
+  define_regions(lua);
   define_type(lua, replacement_type, {{"with", finish_replace}});
   define_globals(lua, {{"create", create_node},
                        {"constant", create_constant},

@@ -70,5 +70,14 @@ void define_storage(lua_State* lua);
 int push(lua_State* lua, Node node);
 /// A value stands for its producer here.
 Node to_node(lua_State* lua, int index);
+int push_value(lua_State* lua, Value value);
+/// A node with one result stands for that result.
+Value to_value(lua_State* lua, int index);
+/// The script's line, for an edit.
+Source edit_here(lua_State* lua);
+
+void define_regions(lua_State* lua);
+/// The method `region` of a node.
+int push_region(lua_State* lua);
 
 }  // namespace passlens::lua

@@ -109,7 +109,9 @@ class Checker {
       // The model need not work at another size, so only a difference counts there.
       Judgement there = judge_in(worlds_[other]);
       if (there.finding) {
-        there.finding->input_set += worlds_[other].iteration() == last_iteration ? ", in the last iteration" : ", with the unknown dimensions at another size";
+        there.finding->input_set += worlds_[other].iteration() == last_iteration
+                                        ? ", in the last iteration"
+                                        : ", with the unknown dimensions at another size";
         judgement = std::move(there);
       }
     }
@@ -117,7 +119,9 @@ class Checker {
   }
 
   Judgement judge(const Step& step, const Region& region, const World& world) {
-    const auto is_nested = [&](const ValuePair& pair) { return before_.graph()[pair.before.node].region != RegionId(); };
+    const auto is_nested = [&](const ValuePair& pair) {
+      return before_.graph()[pair.before.node].region != RegionId();
+    };
     if (world.iteration() != 0 && std::ranges::none_of(region.pairs, is_nested)) return {{Verdict::identical}};
     const StepCheck check{before_.graph(), after_.graph(), step, world, reached_memo_, options_.stop};
     const auto judge_within = [&](const Region& part) {

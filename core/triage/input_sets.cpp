@@ -83,7 +83,8 @@ std::string InputSet::name() const {
 
 bool can_flip(const Snapshot& graph, const NodeData& node) {
   const auto is_float_value = [&](ValueId operand) { return operand && is_float(graph.type(operand).dtype); };
-  if (node.results.empty() || node.op->region_count > 0 || std::ranges::none_of(node.operands, is_float_value)) return false;
+  if (node.results.empty() || node.op->region_count > 0 || std::ranges::none_of(node.operands, is_float_value))
+    return false;
   return node.op->is_stepwise || !is_float(node.results[0].dtype);
 }
 

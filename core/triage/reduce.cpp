@@ -26,8 +26,8 @@ std::set<NodeId> ancestors_of(const History& history, const Step& step) {
 void add_neighbours(const Snapshot& graph, std::set<NodeId>& nodes) {
   for (const NodeId id : std::set(nodes)) {
     for (const ValueId operand : graph[id].operands) {
- if (operand) nodes.insert(operand.node);
-}
+      if (operand) nodes.insert(operand.node);
+    }
     for (const Use use : graph.uses(id)) nodes.insert(use.user);
   }
 }

@@ -74,7 +74,8 @@ Sizes with_products(const Snapshot& graph, Sizes sizes) {
 void remove_unread_nested_nodes(Snapshot& graph) {
   const std::vector<NodeId> order = graph.post_order();
   for (const NodeId id : std::views::reverse(order)) {
-    if (!graph.contains(id) || graph[id].region == RegionId() || graph[id].is_boundary() || !graph.uses(id).empty()) continue;
+    if (!graph.contains(id) || graph[id].region == RegionId() || graph[id].is_boundary() || !graph.uses(id).empty())
+      continue;
     for (const NodeId nested : nested_nodes(graph, id)) graph.put(nested, nullptr);
     graph.put(id, nullptr);
   }
@@ -82,7 +83,8 @@ void remove_unread_nested_nodes(Snapshot& graph) {
 
 class Cutter {
  public:
-  Cutter(const Specimen& whole, Memo& memo, Int iteration = 0) : whole_(whole.graph), world_(whole.graph, whole.inputs, iteration), memo_(memo) {}
+  Cutter(const Specimen& whole, Memo& memo, Int iteration = 0)
+      : whole_(whole.graph), world_(whole.graph, whole.inputs, iteration), memo_(memo) {}
 
   Specimen run(const std::set<NodeId>& kept, const std::function<bool(Use)>& is_output_use) {
     require(!kept.empty(), "nothing is left");
@@ -115,10 +117,15 @@ class Cutter {
     const World::Known& known = world_.at(value);
     // What an op that cannot be evaluated would give is made up, since many faults do not depend on it.
     const Type& type = whole_.type(value);
-    const bool is_made_up = !known.term || !known.term.is_known();
-    require(!is_made_up || (type.is_static() && type.dtype != DType::unknown && !whole_.inputs().empty()), "{}",
-            known.obstacle);
-    const Tensor tensor = is_made_up ? random_tensor(type.dtype, type.dims(), value.node) : memo_.compute(known.term);
+    Tensor tensor;
+    try {
+      require(known.term.is_known(), "{}", known.obstacle);
+      tensor = memo_.compute(known.term, LoopLimits::stop());
+    } catch (const Error&) {
+      if (!type.is_static() || type.dtype == DType::unknown || whole_.inputs().empty()) throw;
+    }
+    const bool is_made_up = !tensor;
+    if (is_made_up) tensor = random_tensor(type.dtype, type.dims(), value.node);
     NodeData node{.op = &constant_op(),
                   .name = value_name(whole_[value.node], value.result),
                   .attributes = {{"value", tensor}},

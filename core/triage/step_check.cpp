@@ -129,7 +129,8 @@ std::vector<Comparison> run_injected(const StepCheck& check, const Region& regio
   std::vector<Comparison> comparisons(sets.size() * rounds);
   std::atomic<std::size_t> next = 0;
   const bool has_loop = has_node(check, region, [](const Op& op) { return op.flow == Flow::loop; });
-  const Int cap = std::min(LoopLimits::iteration_cap(), has_loop ? most_injected_iterations : std::numeric_limits<Int>::max());
+  const Int cap =
+      std::min(LoopLimits::iteration_cap(), has_loop ? most_injected_iterations : std::numeric_limits<Int>::max());
   const auto work = [&] {
     const LoopLimits limits(cap, check.stop);
     Memo memo(injected_memory);
@@ -198,7 +199,8 @@ Judgement StepCheck::judge(const Region& region) const {
   constexpr auto positive = InputSet::Kind::positive;
   if (!finding && has_gaps) inject({{positive, 1}, {positive, 100}, {positive, 0.001}});
   const bool has_regions = has_node(*this, region, [](const Op& op) { return op.region_count > 0; });
-  if (!finding && (has_regions || place != RegionId())) inject({{InputSet::Kind::steering}}, has_regions ? steering_rounds : 1);
+  if (!finding && (has_regions || place != RegionId()))
+    inject({{InputSet::Kind::steering}}, has_regions ? steering_rounds : 1);
   if (finding) return {{Verdict::differs}, finding};
   if (best == Result::nothing_compared && !why_not_reached.empty()) return {{Verdict::unchecked, why_not_reached}};
   if (best == Result::nothing_compared)

@@ -115,7 +115,8 @@ std::vector<World::Known> World::arguments_of(const Snapshot& graph, RegionId re
     // Carried values vary though they start as constants, and two that start alike must still count as two.
     known.varies = true;
     if (known.term.is_known())
-      known.term = Term(known.term.type(), {known.term}, hash_of(region.owner, i), [](const Job& job) { return job[0]; });
+      known.term =
+          Term(known.term.type(), {known.term}, hash_of(region.owner, i), [](const Job& job) { return job[0]; });
   }
   return arguments;
 }
