@@ -44,7 +44,7 @@ int run_command_line(int argc, char** argv) {
   run->add_option("-o", output, "Where the tensors go; without it they are printed in brief")->type_name("OUT.npz");
   add_command("compile", "Run the pipeline, and write the result", commands::compile)
       ->add_option("-o", output, "Where the result goes")
-      ->type_name("OUT.tflite|OUT.circle|OUT.passlens")
+      ->type_name("OUT.tflite|OUT.circle|OUT.tosa|OUT.passlens")
       ->required();
   add_command("steps", "List every rewrite", commands::steps)
       ->add_flag("--json", request.json, "Print one JSON object");

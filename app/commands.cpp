@@ -41,8 +41,8 @@ int run(const Request& request) {
 int compile(const Request& request) {
   const std::string suffix = suffix_of(request.output);
   const bool records = suffix == ".passlens";
-  require(records || suffix == ".tflite" || suffix == ".circle",
-          "{}: the output's suffix must be .tflite, .circle or .passlens", to_string(request.output));
+  require(records || suffix == ".tflite" || suffix == ".circle" || suffix == ".tosa",
+          "{}: the output's suffix must be .tflite, .circle, .tosa or .passlens", to_string(request.output));
   Request settled = request;
   if (!records && settled.pipeline.name.empty()) settled.pipeline.name = suffix.substr(1);
   const Compiled compiled = open_and_compile(settled);

@@ -40,7 +40,7 @@ StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(par
     return button;
   };
   connect(add_button(tr("Open a model…"),
-                     tr("A frozen GraphDef, a TFLite or Circle file, or a recording. You can also drop one here.")),
+                     tr("A frozen GraphDef, a TFLite, Circle or TOSA file, or a recording. You can also drop one here.")),
           &QPushButton::clicked, this, &StartPage::open_requested);
   rows->addSpacing(12);
   rows->addWidget(new QLabel(tr("<h3>Examples</h3>")));

@@ -6,6 +6,7 @@
 #include "core/dialects/tosa_rows.h"
 #include "core/kernels/bits.h"
 #include "core/kernels/guards.h"
+#include "core/kernels/quantization.h"
 #include "core/kernels/shaping.h"
 #include "core/kernels/slicing.h"
 
@@ -157,6 +158,21 @@ Term rescale_zero_point(const Call& c, std::size_t slot, DType stored, DType mea
   return zero;
 }
 
+/// The usual RESCALE is TensorFlow Lite's multiplication, and no input can make it unpredictable. Empty for any other.
+std::vector<k::Multiplier> usual_multipliers(const Call& c, DType from) {
+  if (!c("scale32").flag() || !std::ranges::all_of(c.operands, &Term::is_known)) return {};
+  const Int least_shift = from == i32 ? 32 : (8 * static_cast<Int>(size_of(from))) + 2;
+  const Int most_shift = c("rounding_mode") == "DOUBLE_ROUND" ? 62 : 31;
+  const Ints shifts = c[2].ints();
+  std::vector<k::Multiplier> multipliers;
+  for (const Int mantissa : c[1].ints()) {
+    const Int shift = shifts[multipliers.size()];
+    if (mantissa < 0 || shift < least_shift || shift > most_shift) return {};
+    multipliers.push_back({static_cast<std::int32_t>(mantissa), static_cast<std::int32_t>(31 - shift)});
+  }
+  return multipliers;
+}
+
 Term rescaled(const Call& c) {
   const DType result = c[4].dtype();
   require(takes(rescale, result) && result != i64, "TOSA has no RESCALE to {}", result);
@@ -175,18 +191,23 @@ Term rescaled(const Call& c) {
   const Term multiplier = spread(k::within(c[1], 0, HUGE_VAL, unpredictable(c, "a multiplier is negative")));
   const Term shift = spread(k::within(c[2], 2, 62, unpredictable(c, "a shift is outside 2 to 62")));
 
-  Term x = from == i64 ? narrowed(c, c[0], i64) : wide(k::cast(c[0], from));
   const Term before = rescale_zero_point(c, 3, c[0].dtype(), from);
+  const Term after = rescale_zero_point(c, 4, result, to);
+  if (const std::vector<k::Multiplier> usual = usual_multipliers(c, from); !usual.empty() && from != u16 && to != u16) {
+    const k::Rescaling rescaling{.from_zero = before.integer(), .multipliers = usual, .to_zero = after.integer(), .dtype = to};
+    return k::cast(k::rescale(k::cast(c[0], from), rescaling), result);
+  }
+
+  Term x = from == i64 ? narrowed(c, c[0], i64) : wide(k::cast(c[0], from));
   if (size_of(from) <= 2) x = x - before;
-  // Every int32 is in range for a shift of 32 or more, which is the usual case.
-  if (is_32 && c[2].is_known() && std::ranges::min(c[2].ints()) < 32) {
+  if (is_32) {
     x = k::provided(
         x, k::binary(Binary::equal, k::multiply_and_shift(x, whole(1), shift, ShiftRounding::half_up), whole(0)),
         unpredictable(c, "a number is too large for its shift"));
   }
   const Term scaled =
       k::multiply_and_shift(x, multiplier, shift, rounds_twice ? ShiftRounding::twice : ShiftRounding::half_up);
-  return k::cast(saturated(narrowed(c, scaled + rescale_zero_point(c, 4, result, to), i32), to), result);
+  return k::cast(saturated(narrowed(c, scaled + after, i32), to), result);
 }
 
 }  // namespace

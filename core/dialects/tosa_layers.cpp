@@ -8,6 +8,7 @@
 #include "core/kernels/bits.h"
 #include "core/kernels/convolution.h"
 #include "core/kernels/fourier.h"
+#include "core/kernels/integer_layers.h"
 #include "core/kernels/joining.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/sampling.h"
@@ -50,29 +51,55 @@ k::Window window_for(const Call& c, Int height, Int width) {
   return exact_window(window, k::image_size(c[0].type()));
 }
 
-/// `x` less its zero point, in a type that holds a sum of `count` products.
-Term centred(const Term& x, const Term& zero, DType data, Int count) {
-  constexpr Int most_in_int32 = std::numeric_limits<std::int32_t>::max() / (255 * 255);
-  if (is_float(data)) return k::cast(x, f32);
-  const DType dtype = data == i8 && count <= most_in_int32 ? i32 : i64;
-  return k::cast(x, dtype) - k::cast(zero, dtype);
+/// The two sides of a sum of products. Floats are held as float32, and integers as they are.
+struct Factors {
+  /// The zero points are the node's last two operands. There are at most `count` products in a sum.
+  Factors(const Call& c, const Term& left, const Term& right, Int count) : x(left), weight(right) {
+    const Term x_zero = zero_point(c, c.operands.size() - 2, x.dtype());
+    const Term weight_zero = zero_point(c, c.operands.size() - 1, weight.dtype());
+    if (!x_zero.is_known() || !weight_zero.is_known()) {
+      x = Term(x.type());
+    } else if (!is_real()) {
+      zeros = {x_zero.integer(), weight_zero.integer()};
+    }
+    largest_sum = x.dtype() == i8 ? 255.0 * 255 * static_cast<double>(count) : HUGE_VAL;
+    if (is_real()) {
+      x = k::cast(x, f32);
+      weight = k::cast(weight, f32);
+    } else if (largest_sum > std::numeric_limits<std::int32_t>::max()) {
+      x = k::cast(x, i16);  // Its sums have 64 bits, so an overflow shows.
+    }
+  }
+
+  bool is_real() const { return is_float(x.dtype()); }
+  /// The type of sums of these dimensions, for when they cannot be computed.
+  Term unknown_sums(Ints dims) const { return Term(Type{accumulator_of(x.dtype()), std::move(dims)}); }
+
+  Term conv2d(const Term& image, const Term& filter, const k::Window& window) const {
+    return is_real() ? k::conv2d(image, filter, k::FilterLayout::ohwi, window) : k::integer_conv2d(image, filter, window, zeros);
+  }
+
+  Term x;
+  Term weight;
+  k::ZeroPoints zeros;
+  double largest_sum;
+};
+
+Term convolve(const Call& c, const Factors& f) {
+  return f.conv2d(f.x, f.weight, window_for(c, f.weight.dim(1), f.weight.dim(2)));
 }
 
-Term convolve(const Call& c, const Term& x, const Term& weight) {
-  require(merge(x.dim(3), weight.dim(3)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
-  return k::conv2d(x, weight, k::FilterLayout::ohwi, window_for(c, weight.dim(1), weight.dim(2)));
-}
-
-Term convolve_depthwise(const Call& c, const Term& x, const Term& weight) {
-  require(merge(x.dim(3), weight.dim(2)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
-  const Ints& hwcm = weight.dims();
-  return k::depthwise_conv2d(x, k::with_dims(weight, {1, hwcm[0], hwcm[1], k::times(hwcm[2], hwcm[3])}),
-                             window_for(c, hwcm[0], hwcm[1]));
+Term convolve_depthwise(const Call& c, const Factors& f) {
+  const Ints& hwcm = f.weight.dims();
+  const Term filter = k::with_dims(f.weight, {1, hwcm[0], hwcm[1], k::times(hwcm[2], hwcm[3])});
+  const k::Window window = window_for(c, hwcm[0], hwcm[1]);
+  return f.is_real() ? k::depthwise_conv2d(f.x, filter, window) : k::integer_depthwise_conv2d(f.x, filter, window, f.zeros);
 }
 
 /// One convolution of images for each plane of the filter.
-Term convolve_volumes(const Call& c, const Term& x, const Term& weight) {
-  require(merge(x.dim(4), weight.dim(4)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
+Term convolve_volumes(const Call& c, const Factors& f) {
+  const Term& x = f.x;
+  const Term& weight = f.weight;
   const Ints& pads = list(c.attributes, "pad", 6);
   const Ints& strides = list(c.attributes, "stride", 3);
   const Ints& dilations = list(c.attributes, "dilation", 3);
@@ -88,16 +115,16 @@ Term convolve_volumes(const Call& c, const Term& x, const Term& weight) {
   const k::Window window = window_along(1, 2);
   const k::Pair size = window.output_size({x.dim(2), x.dim(3)});
   const Ints dims{x.dim(0), depth, size[0], size[1], weight.dim(0)};
-  if (!x.is_known() || !weight.is_known()) return Term(x.type().with_shape(dims));
+  if (!x.is_known() || !weight.is_known()) return f.unknown_sums(dims);
 
-  const Term padded = k::pad(x, {0, 0, pads[0], pads[1], 0, 0, 0, 0, 0, 0});
+  const Term padded = k::pad(x, {0, 0, pads[0], pads[1], 0, 0, 0, 0, 0, 0}, k::scalar(static_cast<double>(f.zeros.input), x));
   Term sum;
   Int first = 0;
   for (const Term& plane : k::unpack(weight, 1, weight.dim(1))) {
     const Term taken =
         k::strided_slice(padded, {0, first}, {x.dim(0), first + ((depth - 1) * strides[0]) + 1}, {1, strides[0]}, {});
     const Term images = k::with_dims(taken, {x.dim(0) * depth, x.dim(2), x.dim(3), x.dim(4)});
-    const Term part = k::conv2d(images, plane, k::FilterLayout::ohwi, window);
+    const Term part = f.conv2d(images, plane, window);
     sum = sum ? sum + part : part;
     first += dilations[0];
   }
@@ -105,8 +132,9 @@ Term convolve_volumes(const Call& c, const Term& x, const Term& weight) {
 }
 
 /// All that the filter reaches, with a border that `out_pad` adds or, where it is negative, takes away.
-Term convolve_backwards(const Call& c, const Term& x, const Term& weight) {
-  require(merge(x.dim(3), weight.dim(3)).has_value(), "{} does not fit the channels of {}", weight.type(), x.type());
+Term convolve_backwards(const Call& c, const Factors& f) {
+  const Term& x = f.x;
+  const Term& weight = f.weight;
   const Ints& pads = list(c.attributes, "out_pad", 4);
   const Ints& strides = list(c.attributes, "stride", 2);
   Ints full{x.dim(0), 0, 0, weight.dim(0)};
@@ -125,12 +153,15 @@ Term convolve_backwards(const Call& c, const Term& x, const Term& weight) {
     added[(2 * axis) + 1] = std::max<Int>(after, 0);
     first[axis] = std::max<Int>(-before, 0);
   }
-  if (!x.is_known() || !weight.is_known()) return Term(x.type().with_shape(dims));
-  const Term reached = k::transpose_conv2d(Tensor::indices(full), weight, x, {.strides = {strides[0], strides[1]}});
+  if (!x.is_known() || !weight.is_known()) return f.unknown_sums(dims);
+  const k::Window window{.strides = {strides[0], strides[1]}};
+  const Tensor shape = Tensor::indices(full);
+  const Term reached = f.is_real() ? k::transpose_conv2d(shape, weight, x, window)
+                                   : k::integer_transpose_conv2d(shape, weight, x, window, f.zeros);
   return k::slice(k::pad(reached, added), first, dims);
 }
 
-using Convolve = Term (*)(const Call&, const Term&, const Term&);
+using Convolve = Term (*)(const Call&, const Factors&);
 
 Op convolution(std::string_view name, Int rank, Specs specs, std::string_view summary, Convolve kernel) {
   specs.insert(specs.end(), {{"acc_type", f32}, {"local_bound", false}, {int4, false}});
@@ -145,12 +176,17 @@ Op convolution(std::string_view name, Int rank, Specs specs, std::string_view su
     const bool is_int4 = c(int4).flag();
     require(!is_int4 || (data == i8 && (!c[4].is_known() || c[4].real() == 0)),
             "weights of int4 need an input of int8, and the zero point 0");
-    const Int count = element_count(c[1].dims()) / c[1].dim(0);
-    const Term sum = kernel(c, centred(c[0], zero_point(c, 3, data), data, count),
-                            centred(is_int4 ? as_int4(c, c[1]) : c[1], zero_point(c, 4, c[1].dtype()), data, count));
+    const Int channels = c[1].dim(kernel == convolve_depthwise ? 2 : -1);
+    require(merge(c[0].dim(-1), channels).has_value(), "{} does not fit the channels of {}", c[1].type(), c[0].type());
+    const Int count = element_count(c[1].dims()) / c[1].dim(kernel == convolve_depthwise ? 2 : 0);
+    const Factors factors(c, c[0], is_int4 ? as_int4(c, c[1]) : c[1], count);
+    const Term sum = kernel(c, factors);
     require_vector(c, 2, result, element_count(c[2].dims()) == 1 ? 1 : sum.dim(-1));
-    if (is_float(data)) return k::cast(sum, result) + c[2];
-    return narrowed(c, k::cast(sum, i64) + k::cast(c[2], i64), result);
+    if (is_float(data) || !sum.is_known() || !c[2].is_known()) return k::cast(sum, result) + c[2];
+    const Term bias = k::cast(c[2], i64);
+    const double room = std::numeric_limits<std::int32_t>::max() - factors.largest_sum;
+    const bool cannot_overflow = std::ranges::all_of(bias.ints(), [&](Int n) { return std::abs(static_cast<double>(n)) <= room; });
+    return cannot_overflow ? sum + c[2] : narrowed(c, k::cast(sum, i64) + bias, result);
   };
   return {name, Category::layer, "input weight bias input_zp weight_zp", std::move(specs), summary, meaning};
 }
@@ -163,8 +199,8 @@ Term multiply_matrices(const Call& c) {
   require_rank(c[0], 3);
   require_rank(c[1], 3);
   require(merge(c[0].dim(0), c[1].dim(0)).has_value(), "the batches of {} and {} differ", c[0].type(), c[1].type());
-  const Term sum = k::matmul(centred(c[0], zero_point(c, 2, data), data, c[0].dim(2)),
-                             centred(c[1], zero_point(c, 3, data), data, c[0].dim(2)), false, false);
+  const Factors f(c, c[0], c[1], c[0].dim(2));
+  const Term sum = f.is_real() ? k::matmul(f.x, f.weight, false, false) : k::integer_matmul(f.x, f.weight, false, false, f.zeros);
   return sum.dtype() == i64 ? narrowed(c, sum, result) : k::cast(sum, result);
 }
 

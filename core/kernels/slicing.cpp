@@ -12,14 +12,6 @@
 namespace passlens::kernels {
 namespace {
 
-/// How one axis of the result runs through the operand: `size` steps of `step` along `axis`, from `first`.
-struct Run {
-  Int axis = 0;
-  Int first = 0;
-  Int step = 1;
-  Int size = 1;
-};
-
 /// The one piece of arithmetic behind transposing, slicing, reversing and broadcasting.
 Term pick(const Term& x, const std::vector<Run>& runs) {
   Ints dims;
@@ -138,7 +130,7 @@ Term slice(const Term& x, const Ints& begin, const Ints& size) {
   return pick(x, runs);
 }
 
-Term strided_slice(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks) {
+StridedRuns strided_runs(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks) {
   constexpr std::size_t mask_bits = 32;
   require(begin.size() == end.size() && begin.size() == strides.size() && begin.size() <= mask_bits,
           "begin, end and strides differ in length");
@@ -169,6 +161,11 @@ Term strided_slice(const Term& x, const Ints& begin, const Ints& end, const Ints
     }
   }
   while (run != runs.end()) dims.push_back((run++)->size);
+  return {std::move(runs), std::move(dims)};
+}
+
+Term strided_slice(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks) {
+  const auto [runs, dims] = strided_runs(x, begin, end, strides, masks);
   return with_dims(pick(x, runs), dims);
 }
 

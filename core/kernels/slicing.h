@@ -23,6 +23,21 @@ struct SliceMasks {
   Int shrink_axis = 0;
 };
 
+/// How one axis of the result runs through the operand: `size` steps of `step` along `axis`, from `first`.
+struct Run {
+  Int axis = 0;
+  Int first = 0;
+  Int step = 1;
+  Int size = 1;
+};
+
+/// What a strided slice takes from each axis, and the shape that it gives that.
+struct StridedRuns {
+  std::vector<Run> runs;
+  Ints dims;
+};
+StridedRuns strided_runs(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks);
+
 /// NumPy's `x[begin:end:strides]`.
 Term strided_slice(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks);
 

@@ -1,6 +1,7 @@
 // Rules that take away what a graph does not need.
 
 #include "core/dialects/canon.h"
+#include "core/dialects/tosa.h"
 #include "core/ir/verifier.h"
 #include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
@@ -10,6 +11,7 @@ namespace {
 
 Outcome remove_dead_node(Node node) {
   if (node.data().is_boundary()) return decline("it is an input or an output");
+  if (node.is(tosa::variable_write)) return decline("it is in use");
   for (std::size_t result = 0; result < node.output_count(); ++result) {
     if (node.output(result).use_count() > 0) return decline("it is in use");
   }

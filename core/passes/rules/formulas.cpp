@@ -1,5 +1,7 @@
 // TensorFlow ops that canon does without, because a formula of its other ops says the same.
 
+#include "core/passes/rules/formulas.h"
+
 #include "core/dialects/canon.h"
 #include "core/dialects/tf.h"
 #include "core/passes/rules/passes.h"
@@ -16,22 +18,6 @@ Rule formula(std::string_view tf_op, Node (*build)(Node), Source where = Here::c
   };
   return {intern(fmt::format("Canonicalize{}", op_named(tf_op).short_name())), OpName{tf_op}, expand,
           "Always: the formula gives the same values."};
-}
-
-Node sum_of_all(Node node) {
-  Node sum = create(canon::identity, {node.input(0)});
-  for (std::size_t i = 1; i < node.input_count(); ++i) sum = create(canon::add, {sum, node.input(i)});
-  return sum;
-}
-
-Node select_rows(Node node) {
-  Value condition = node.input(0);
-  if (condition.type().rank() == 1 && node.input(1).type().rank() > 1) {
-    Ints column(node.input(1).type().rank(), 1);
-    column[0] = -1;
-    condition = create(canon::reshape, {condition, Tensor::indices(column)}).output();
-  }
-  return create(canon::select, {condition, node.input(1), node.input(2)});
 }
 
 Node reciprocal(Node node) { return create(canon::div, {number(1, node.type()), node.input(0)}); }
@@ -92,13 +78,29 @@ Node rank(Node node) {
   return create(canon::squeeze, {create(canon::shape, {node.as(canon::shape)})}, {{"squeeze_dims", Ints{0}}});
 }
 
+}  // namespace
+
+Node sum_of_all(Node node) {
+  Node sum = create(canon::identity, {node.input(0)});
+  for (std::size_t i = 1; i < node.input_count(); ++i) sum = create(canon::add, {sum, node.input(i)});
+  return sum;
+}
+
+Node select_rows(Node node) {
+  Value condition = node.input(0);
+  if (condition.type().rank() == 1 && node.input(1).type().rank() > 1) {
+    Ints column(node.input(1).type().rank(), 1);
+    column[0] = -1;
+    condition = create(canon::reshape, {condition, Tensor::indices(column)}).output();
+  }
+  return create(canon::select, {condition, node.input(1), node.input(2)});
+}
+
 Node fake_quant_args(Node node) {
   return create(canon::fake_quant,
                 {node.input(0), Tensor::scalar(node.get("min").real()), Tensor::scalar(node.get("max").real())},
                 {{"num_bits", node.get("num_bits")}, {"narrow_range", node.get("narrow_range")}});
 }
-
-}  // namespace
 
 std::vector<Rule> formulas() {
   return {

@@ -40,7 +40,7 @@ Value cast_from_int64(Value x, DType dtype) {
   const Node widening = x.producer();
   const bool was_narrow = widening.is(canon::cast) && is_integer(dtype_of(widening.input(0))) &&
                           tosa::takes(tosa::cast, dtype_of(widening.input(0)));
-  return cast(was_narrow ? widening.input(0) : rescale(x, i32), dtype);
+  return cast(was_narrow ? widening.input(0) : rescale(x, i32, {{1 << 14}, {14}}), dtype);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ Value make(const Op& op, Values operands, const Attributes& attributes) {
   return dtype_of(result) == i32 ? cast(result, dtype) : result;
 }
 
-Value each(const Op& op, const std::vector<Argument>& arguments, const Attributes& attributes) {
+Value each(const Op& op, const std::vector<Argument>& arguments, const Attributes& attributes, int shift) {
   Value last;
   Int rank = 0;
   for (const Argument& argument : arguments) {
@@ -105,7 +105,7 @@ Value each(const Op& op, const std::vector<Argument>& arguments, const Attribute
     dims.insert(dims.begin(), rank - std::ssize(dims), 1);
     operands.push_back(reshape(std::get<Value>(argument), dims));
   }
-  if (op.name == tosa::mul.name && operands.size() == 2) operands.push_back(single(last, 0, i8));
+  if (op.name == tosa::mul.name) operands.push_back(single(last, shift, i8));
   return make(op, operands, attributes);
 }
 
@@ -149,7 +149,7 @@ Value cast(Value x, DType dtype) {
 Value rescale(Value x, DType dtype, const Rescale& how) {
   const DType from = dtype_of(x);
   const auto vector = [&](const Ints& numbers, DType as) { return cast(constant(x, Tensor::indices(numbers)), as); };
-  const bool is_32 = how.rounds_twice || std::ranges::max(how.multipliers) > std::numeric_limits<std::int16_t>::max();
+  const bool is_32 = from != i64;
   return checked(tosa::rescale,
                  {x, vector(how.multipliers, is_32 ? i32 : i16), vector(how.shifts, i8), vector({how.from_zero}, from),
                   vector({how.to_zero}, dtype)},

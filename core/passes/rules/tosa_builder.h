@@ -28,8 +28,8 @@ Value make(const Op& op, Values operands, const Attributes& attributes = {});
 
 /// A number takes the element type of the values beside it.
 using Argument = std::variant<Value, double>;
-/// One op that works element by element, on operands that are given equal ranks.
-Value each(const Op& op, const std::vector<Argument>& arguments, const Attributes& attributes = {});
+/// One op that works element by element, on operands that are given equal ranks. `shift` is for MUL.
+Value each(const Op& op, const std::vector<Argument>& arguments, const Attributes& attributes = {}, int shift = 0);
 inline Value operator+(Value a, const Argument& b) { return each(tosa::add, {a, b}); }
 inline Value operator-(Value a, const Argument& b) { return each(tosa::sub, {a, b}); }
 Value operator*(Value a, const Argument& b);
@@ -51,8 +51,8 @@ Value cast(Value x, DType dtype);
 
 /// (x − `from_zero`) × multiplier / 2^shift + `to_zero`, with one multiplier or one for each channel.
 struct Rescale {
-  Ints multipliers{Int{1} << 14};
-  Ints shifts{14};
+  Ints multipliers{Int{1} << 30};
+  Ints shifts{30};
   Int from_zero = 0;
   Int to_zero = 0;
   bool rounds_twice = false;

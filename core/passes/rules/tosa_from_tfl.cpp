@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "core/dialects/canon.h"
-#include "core/dialects/common_rows.h"
 #include "core/dialects/tfl.h"
+#include "core/passes/rules/formulas.h"
 #include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
 #include "core/passes/rules/tosa_builder.h"
@@ -159,6 +159,7 @@ std::vector<Rule> arithmetic() {
       formula("tfl.GELU", gelu),
       formula("tfl.HARD_SWISH", hard_swish),
       formula("tfl.INSTANCE_NORM", instance_norm),
+      formula("tfl.DEQUANTIZE", typed("canon.Cast", "dtype")),
       formula("tfl.ADD_N", sum_of_all),
       formula("tfl.FAKE_QUANT", fake_quant_args),
       row("tfl.BATCH_MATMUL", "canon.MatMul", {{"adj_x", "transpose_a"}, {"adj_y", "transpose_b"}}),

@@ -158,6 +158,13 @@ Value pool(const Op& op, Value x, Window window) {
   return make(op, {image, zero_like(x), zero_like(x)}, attributes);
 }
 
+Int reduced_count(const Type& type, const Ints& axes) {
+  Ints dims(type.rank(), 1);
+  for (const Int axis : axes) dims[normalize_axis(axis, type.rank())] = type.dim(axis);
+  if (element_count(dims) == unknown_dim) throw NotYetKnown();
+  return element_count(dims);
+}
+
 Value reduce(const Op& op, Value x, const Ints& axes) {
   for (const Int axis : axes) {
     if (x.type().dim(axis) != 1) x = make(op, {x}, {{"axis", normalize_axis(axis, x.type().rank())}});

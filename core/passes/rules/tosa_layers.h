@@ -24,6 +24,8 @@ Value matmul(const Layer& layer, bool transpose_a, bool transpose_b);
 
 /// A mean of integers rounds halves away from zero.
 Value pool(const Op& op, Value x, kernels::Window window);
+/// How many elements go into each result of a reduction.
+Int reduced_count(const Type& type, const Ints& axes);
 /// Keeps the axes, with size 1.
 Value reduce(const Op& op, Value x, const Ints& axes);
 

@@ -29,13 +29,9 @@ Rule reduction(std::string_view from, std::string_view to, Source where = Here::
 Value mean(Node node) {
   const DType dtype = node.type().dtype;
   const Value x = is_float(dtype) ? precise(node.input(0)) : cast(node.input(0), DType::i32);
-  const Value sum = reduce(tosa::reduce_sum, x, constant_operand(node, 1).ints());
-  double count = 1;
-  for (Int axis = 0; axis < x.type().rank(); ++axis) {
-    if (sum.type().dim(axis) != 1) continue;
-    if (x.type().dim(axis) == unknown_dim) throw NotYetKnown();
-    count *= static_cast<double>(x.type().dim(axis));
-  }
+  const Ints axes = constant_operand(node, 1).ints();
+  const Value sum = reduce(tosa::reduce_sum, x, axes);
+  const auto count = static_cast<double>(reduced_count(x.type(), axes));
   return reshape(cast(is_float(dtype) ? sum * (1 / count) : each(tosa::intdiv, {sum, count}), dtype), node.type().dims());
 }
 

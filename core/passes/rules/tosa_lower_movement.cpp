@@ -77,13 +77,12 @@ Value strided_slice(Node node) {
   const k::SliceMasks masks{node.get("begin_mask").integer(), node.get("end_mask").integer(),
                             node.get("ellipsis_mask").integer(), node.get("new_axis_mask").integer(),
                             node.get("shrink_axis_mask").integer()};
-  const auto runs_in = [&](const Type& type) { return k::strided_runs(type, ints(node, 1), ints(node, 2), ints(node, 3), masks).runs; };
   // An axis of unknown size must be taken whole, as it is if that holds for the largest size.
   constexpr Int largest = std::numeric_limits<std::int32_t>::max();
   const Ints dims = x.type().dims();
   Ints probe = dims;
   std::ranges::replace(probe, unknown_dim, largest);
-  const std::vector<k::Run> runs = runs_in(x.type().with_shape(probe));
+  const std::vector<k::Run> runs = k::strided_runs(Term(x.type().with_shape(probe)), ints(node, 1), ints(node, 2), ints(node, 3), masks).runs;
   Ints start;
   Ints size;
   for (const k::Run& run : runs) {
