@@ -30,6 +30,7 @@ constexpr auto type_codes = std::to_array<std::pair<std::string_view, DType>>({
     {"f2", DType::f16},
     {"f4", DType::f32},
     {"f8", DType::f64},
+    {"V2", DType::bf16},  // As ml_dtypes and Arm's tools save it.
 });
 
 /// The header is a Python dictionary. This is its text from the value of `key` on.
