@@ -39,9 +39,10 @@ StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(par
     rows->addWidget(button);
     return button;
   };
-  connect(add_button(tr("Open a model…"),
-                     tr("A frozen GraphDef, a TFLite, Circle or TOSA file, or a recording. You can also drop one here.")),
-          &QPushButton::clicked, this, &StartPage::open_requested);
+  connect(
+      add_button(tr("Open a model…"),
+                 tr("A frozen GraphDef, a TFLite, Circle or TOSA file, or a recording. You can also drop one here.")),
+      &QPushButton::clicked, this, &StartPage::open_requested);
   rows->addSpacing(12);
   rows->addWidget(new QLabel(tr("<h3>Examples</h3>")));
   for (const Example& example : examples) {

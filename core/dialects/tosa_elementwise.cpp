@@ -194,7 +194,8 @@ Term rescaled(const Call& c) {
   const Term before = rescale_zero_point(c, 3, c[0].dtype(), from);
   const Term after = rescale_zero_point(c, 4, result, to);
   if (const std::vector<k::Multiplier> usual = usual_multipliers(c, from); !usual.empty() && from != u16 && to != u16) {
-    const k::Rescaling rescaling{.from_zero = before.integer(), .multipliers = usual, .to_zero = after.integer(), .dtype = to};
+    const k::Rescaling rescaling{
+        .from_zero = before.integer(), .multipliers = usual, .to_zero = after.integer(), .dtype = to};
     return k::cast(k::rescale(k::cast(c[0], from), rescaling), result);
   }
 

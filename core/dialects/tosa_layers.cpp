@@ -76,7 +76,8 @@ struct Factors {
   Term unknown_sums(Ints dims) const { return Term(Type{accumulator_of(x.dtype()), std::move(dims)}); }
 
   Term conv2d(const Term& image, const Term& filter, const k::Window& window) const {
-    return is_real() ? k::conv2d(image, filter, k::FilterLayout::ohwi, window) : k::integer_conv2d(image, filter, window, zeros);
+    return is_real() ? k::conv2d(image, filter, k::FilterLayout::ohwi, window)
+                     : k::integer_conv2d(image, filter, window, zeros);
   }
 
   Term x;
@@ -93,7 +94,8 @@ Term convolve_depthwise(const Call& c, const Factors& f) {
   const Ints& hwcm = f.weight.dims();
   const Term filter = k::with_dims(f.weight, {1, hwcm[0], hwcm[1], k::times(hwcm[2], hwcm[3])});
   const k::Window window = window_for(c, hwcm[0], hwcm[1]);
-  return f.is_real() ? k::depthwise_conv2d(f.x, filter, window) : k::integer_depthwise_conv2d(f.x, filter, window, f.zeros);
+  return f.is_real() ? k::depthwise_conv2d(f.x, filter, window)
+                     : k::integer_depthwise_conv2d(f.x, filter, window, f.zeros);
 }
 
 /// One convolution of images for each plane of the filter.
@@ -117,7 +119,8 @@ Term convolve_volumes(const Call& c, const Factors& f) {
   const Ints dims{x.dim(0), depth, size[0], size[1], weight.dim(0)};
   if (!x.is_known() || !weight.is_known()) return f.unknown_sums(dims);
 
-  const Term padded = k::pad(x, {0, 0, pads[0], pads[1], 0, 0, 0, 0, 0, 0}, k::scalar(static_cast<double>(f.zeros.input), x));
+  const Term padded =
+      k::pad(x, {0, 0, pads[0], pads[1], 0, 0, 0, 0, 0, 0}, k::scalar(static_cast<double>(f.zeros.input), x));
   Term sum;
   Int first = 0;
   for (const Term& plane : k::unpack(weight, 1, weight.dim(1))) {
@@ -185,7 +188,8 @@ Op convolution(std::string_view name, Int rank, Specs specs, std::string_view su
     if (is_float(data) || !sum.is_known() || !c[2].is_known()) return k::cast(sum, result) + c[2];
     const Term bias = k::cast(c[2], i64);
     const double room = std::numeric_limits<std::int32_t>::max() - factors.largest_sum;
-    const bool cannot_overflow = std::ranges::all_of(bias.ints(), [&](Int n) { return std::abs(static_cast<double>(n)) <= room; });
+    const bool cannot_overflow =
+        std::ranges::all_of(bias.ints(), [&](Int n) { return std::abs(static_cast<double>(n)) <= room; });
     return cannot_overflow ? sum + c[2] : narrowed(c, k::cast(sum, i64) + bias, result);
   };
   return {name, Category::layer, "input weight bias input_zp weight_zp", std::move(specs), summary, meaning};
@@ -200,7 +204,8 @@ Term multiply_matrices(const Call& c) {
   require_rank(c[1], 3);
   require(merge(c[0].dim(0), c[1].dim(0)).has_value(), "the batches of {} and {} differ", c[0].type(), c[1].type());
   const Factors f(c, c[0], c[1], c[0].dim(2));
-  const Term sum = f.is_real() ? k::matmul(f.x, f.weight, false, false) : k::integer_matmul(f.x, f.weight, false, false, f.zeros);
+  const Term sum =
+      f.is_real() ? k::matmul(f.x, f.weight, false, false) : k::integer_matmul(f.x, f.weight, false, false, f.zeros);
   return sum.dtype() == i64 ? narrowed(c, sum, result) : k::cast(sum, result);
 }
 

@@ -11,8 +11,9 @@ namespace {
 
 Tensor narrowed_to_fit(const Tensor& tensor, const NodeData& input, std::vector<std::string>& notes) {
   const DType wanted = input.results[0].dtype;
-  const bool is_numpy_default =
-      (tensor.dtype() == DType::f64 && wanted == DType::f32) || (tensor.dtype() == DType::i64 && wanted == DType::i32);
+  const bool is_numpy_default = (tensor.dtype() == DType::f64 && wanted == DType::f32) ||
+                                (tensor.dtype() == DType::i64 && wanted == DType::i32) ||
+                                (tensor.dtype() == DType::f32 && wanted == DType::bf16);
   if (!is_numpy_default) return tensor;
   Tensor narrow = kernels::cast(tensor, wanted).value();
   require(is_float(wanted) || narrow.ints() == tensor.ints(),

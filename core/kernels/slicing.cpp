@@ -130,7 +130,8 @@ Term slice(const Term& x, const Ints& begin, const Ints& size) {
   return pick(x, runs);
 }
 
-StridedRuns strided_runs(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks) {
+StridedRuns strided_runs(const Term& x, const Ints& begin, const Ints& end, const Ints& strides,
+                         const SliceMasks& masks) {
   constexpr std::size_t mask_bits = 32;
   require(begin.size() == end.size() && begin.size() == strides.size() && begin.size() <= mask_bits,
           "begin, end and strides differ in length");

@@ -36,7 +36,8 @@ struct StridedRuns {
   std::vector<Run> runs;
   Ints dims;
 };
-StridedRuns strided_runs(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks);
+StridedRuns strided_runs(const Term& x, const Ints& begin, const Ints& end, const Ints& strides,
+                         const SliceMasks& masks);
 
 /// NumPy's `x[begin:end:strides]`.
 Term strided_slice(const Term& x, const Ints& begin, const Ints& end, const Ints& strides, const SliceMasks& masks);

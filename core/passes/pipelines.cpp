@@ -67,6 +67,17 @@ Pipeline to_circle() {
   return pipeline;
 }
 
+Pipeline to_tosa() {
+  Pipeline pipeline = to_canon();
+  pipeline[1].passes.push_back(canonicalize_tfl());
+  pipeline.push_back({"convert", saturate, {convert_to_tosa()}});
+  pipeline.push_back(
+      {"optimize",
+       restart,
+       {simplify_tosa(), fold_constants(), merge_common_subexpressions(), fuse_tosa_bias(), fuse_tosa_pad()}});
+  return pipeline;
+}
+
 Pipeline to_coco() {
   Pipeline pipeline = to_canon();
   pipeline.push_back({"lower", saturate, {lower_to_coco()}});
@@ -78,12 +89,13 @@ Pipeline to_coco() {
 
 }  // namespace
 
-std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite", "circle", "coco"}; }
+std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite", "circle", "tosa", "coco"}; }
 
 Pipeline builtin_pipeline(std::string_view name) {
   if (name == "canon") return to_canon();
   if (name == "tflite") return to_tflite();
   if (name == "circle") return to_circle();
+  if (name == "tosa") return to_tosa();
   if (name == "coco") return to_coco();
   require(name == "none", "there is no pipeline called '{}'; the choices are {}", name,
           fmt::join(pipeline_names(), ", "));

@@ -12,7 +12,8 @@ Pass convert_to_tosa() {
             {lowering("Convert", "canon.If", "tosa.COND_IF", {}, Here::current()),
              lowering("Convert", "canon.While", "tosa.WHILE_LOOP", {}, Here::current())},
             Pass::Switch::each_rule};
-  for (const auto group : {layer_lowerings, arithmetic_lowerings, movement_lowerings, resize_lowerings, quantized_lowerings, quantized_moves})
+  for (const auto group : {layer_lowerings, arithmetic_lowerings, movement_lowerings, resize_lowerings,
+                           quantized_lowerings, quantized_moves})
     std::ranges::move(group(), std::back_inserter(pass.rules));
   return pass;
 }

@@ -93,4 +93,15 @@ Pass eliminate_dead_objects();
 Pass eliminate_dead_bags();
 Pass share_bags();
 
+// tosa_from_tfl.cpp
+Pass canonicalize_tfl();
+
+// convert_to_tosa.cpp
+Pass convert_to_tosa();
+
+// tosa_simplify.cpp
+Pass simplify_tosa();
+Pass fuse_tosa_bias();
+Pass fuse_tosa_pad();
+
 }  // namespace passlens::passes

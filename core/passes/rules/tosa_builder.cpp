@@ -52,7 +52,8 @@ Rule conversion(std::string_view op, std::function<Values(Node)> formula, std::s
       for (const Value result : formula(node)) {
         // Only a new node takes over the quantisation of the old one.
         const bool is_requantized = result.type().with_shape({}) != node.output(results.size()).type().with_shape({});
-        results.emplace_back(is_requantized && !result.producer().name().empty() ? make(tosa::identity, {result}) : result);
+        results.emplace_back(is_requantized && !result.producer().name().empty() ? make(tosa::identity, {result})
+                                                                                 : result);
       }
     } catch (const Error& error) {
       return decline(intern(error.what()), {}, where);
@@ -63,12 +64,14 @@ Rule conversion(std::string_view op, std::function<Values(Node)> formula, std::s
   return {intern(fmt::format("Convert{}", op_named(op).short_name())), OpName{op}, convert, legal_when};
 }
 
-Rule conversion(std::string_view op, const std::function<Value(Node)>& formula, std::string_view legal_when, Source where) {
+Rule conversion(std::string_view op, const std::function<Value(Node)>& formula, std::string_view legal_when,
+                Source where) {
   return conversion(op, [formula](Node node) { return Values{formula(node)}; }, legal_when, where);
 }
 
 const Tensor& constant_operand(Node node, std::size_t slot) {
-  require(node.input(slot).is_constant(), "its operand '{}' is not a constant", node.op().operands.name(slot, node.input_count()));
+  require(node.input(slot).is_constant(), "its operand '{}' is not a constant",
+          node.op().operands.name(slot, node.input_count()));
   return node.input(slot).constant();
 }
 
@@ -83,7 +86,8 @@ Value make(const Op& op, Values operands, const Attributes& attributes) {
   if (tosa::takes(op, dtype) || is_float(dtype) || !tosa::takes(op, i32)) return checked(op, operands, attributes);
   require(dtype != i64 || op.name != tosa::mul.name, "TOSA has no MUL for int64");
   for (std::size_t slot = 0; slot < operands.size(); ++slot) {
-    if (dtype_of(operands[slot]) == dtype && !tosa::is_shape_operand(op, slot)) operands[slot] = as_int32(operands[slot]);
+    if (dtype_of(operands[slot]) == dtype && !tosa::is_shape_operand(op, slot))
+      operands[slot] = as_int32(operands[slot]);
   }
   const Value result = checked(op, operands, attributes);
   return dtype_of(result) == i32 ? cast(result, dtype) : result;
@@ -143,7 +147,8 @@ Value cast(Value x, DType dtype) {
   if (is_float(from) && dtype == boolean) return each(tosa::logical_not, {equal(x, 0.0)});
   if (from == boolean && is_float(dtype)) return cast(cast(x, i8), dtype);
   if (is_float(from) && is_float(dtype) && size_of(from) == size_of(dtype)) return cast(cast(x, f32), dtype);
-  return checked(tosa::cast, {is_float(from) && !is_float(dtype) ? rounded_towards_zero(x) : x}, {{tosa::out_type, dtype}});
+  return checked(tosa::cast, {is_float(from) && !is_float(dtype) ? rounded_towards_zero(x) : x},
+                 {{tosa::out_type, dtype}});
 }
 
 Value rescale(Value x, DType dtype, const Rescale& how) {

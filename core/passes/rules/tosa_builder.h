@@ -41,7 +41,9 @@ inline Value operator<(Value a, const Argument& b) { return each(tosa::greater, 
 inline Value equal(Value a, const Argument& b) { return each(tosa::equal, {a, b}); }
 inline Value both(Value a, Value b) { return each(tosa::logical_and, {a, b}); }
 inline Value either(Value a, Value b) { return each(tosa::logical_or, {a, b}); }
-inline Value select(Value condition, const Argument& a, const Argument& b) { return each(tosa::select, {condition, a, b}); }
+inline Value select(Value condition, const Argument& a, const Argument& b) {
+  return each(tosa::select, {condition, a, b});
+}
 Value clamp(Value x, double low, double high);
 /// For any base and exponent, though POW takes only some.
 Value power(Value base, Value exponent);

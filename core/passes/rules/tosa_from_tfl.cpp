@@ -69,7 +69,8 @@ Node fully_connected(Node node) {
 
 Node softmax(Node node) {
   constexpr OpName plain{"canon.Softmax"};
-  return node.get("beta") == 1.0 ? node.as(plain) : create(plain, {with(canon::mul, node.input(0), node.get("beta").real())});
+  return node.get("beta") == 1.0 ? node.as(plain)
+                                 : create(plain, {with(canon::mul, node.input(0), node.get("beta").real())});
 }
 
 Node gelu(Node node) {
@@ -81,7 +82,8 @@ Node gelu(Node node) {
   }
   // (1 + tanh u) / 2 is the sigmoid of 2u.
   const Node u = create(canon::mul, {x, with(canon::add, with(canon::mul, create(canon::mul, {x, x}), cubic), 1)});
-  const Node gate = create(OpName{"canon.Sigmoid"}, {with(canon::mul, u, 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi)});
+  const Node gate =
+      create(OpName{"canon.Sigmoid"}, {with(canon::mul, u, 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi)});
   return create(canon::mul, {x, gate});
 }
 
@@ -95,7 +97,8 @@ Node instance_norm(Node node) {
     return create(canon::mean, {x, Tensor::indices({1, 2})}, {{"keep_dims", true}});
   };
   const Node centred = create(canon::sub, {node.input(0), over_pixels(node.input(0))});
-  const Node variance = with(canon::add, over_pixels(create(canon::mul, {centred, centred})), node.get("epsilon").real());
+  const Node variance =
+      with(canon::add, over_pixels(create(canon::mul, {centred, centred})), node.get("epsilon").real());
   const Node gain = create(canon::mul, {node.input(1), create(canon::rsqrt, {variance})});
   return create(canon::add, {create(canon::mul, {centred, gain}), node.input(2)});
 }
@@ -114,6 +117,8 @@ std::vector<Rule> moves() {
       formula("tfl.SHAPE", typed("canon.Shape", "out_type")),
       formula("tfl.PACK", [](Node node) { return node.as(canon::pack, {{"axis", node.get("axis")}}); }),
       formula("tfl.SELECT", select_rows),
+      row("tfl.IF", "canon.If"),
+      row("tfl.WHILE", "canon.While"),
       row("tfl.SELECT_V2", "canon.Select"),
       row("tfl.MAXIMUM", "canon.Maximum"),
       row("tfl.MINIMUM", "canon.Minimum"),

@@ -25,7 +25,8 @@ Value without_leftovers(Value x, Window& window) {
   for (const std::size_t axis : {0, 1}) {
     if (window.strides[axis] == 1) continue;
     if (image[axis] == unknown_dim) throw NotYetKnown();
-    const Int spare = (image[axis] + window.before[axis] + window.after[axis] - window.reach(axis)) % window.strides[axis];
+    const Int spare =
+        (image[axis] + window.before[axis] + window.after[axis] - window.reach(axis)) % window.strides[axis];
     size[axis + 1] -= std::max<Int>(spare - window.after[axis], 0);
     window.after[axis] = std::max<Int>(window.after[axis] - spare, 0);
   }
@@ -146,7 +147,7 @@ Value matmul(const Layer& layer, bool transpose_a, bool transpose_b) {
   b = shares_b ? reshape(b, {1, b.type().dim(-2), columns}) : stacked(b);
   dims.insert(dims.end(), {rows, columns});
   const Value sums = make(tosa::matmul, {a, b, zero_point(a, layer.input_zero), zero_point(b, layer.weight_zero)},
-                      {{tosa::out_type, tosa::accumulator_of(a.type().dtype)}});
+                          {{tosa::out_type, tosa::accumulator_of(a.type().dtype)}});
   return reshape(layer.finish(sums), dims);
 }
 

@@ -103,7 +103,8 @@ Value power(Value base, Value exponent) {
   constexpr double most_factors = 16;
   const double only = exponent.is_constant() && exponent.constant().size() == 1 ? exponent.constant().at(0) : NAN;
   if (exponent.type().rank() <= base.type().rank()) {
-    if (only == std::floor(only) && only != 0 && std::abs(only) <= most_factors) return whole_power(base, std::lround(only));
+    if (only == std::floor(only) && only != 0 && std::abs(only) <= most_factors)
+      return whole_power(base, std::lround(only));
     if (std::abs(only) == 0.5) return only > 0 ? root(base) : each(tosa::rsqrt, {base});
   }
   require(is_float(base.type().dtype), "TOSA raises integers only to small constant powers");
@@ -113,7 +114,8 @@ Value power(Value base, Value exponent) {
   const Value is_ordinary = both(both(size > 0.0, size < HUGE_VAL), abs(exponent) < HUGE_VAL);
   const Value ordinary = each(tosa::pow, {select(is_ordinary, size, 1.0), select(is_ordinary, exponent, 1.0)});
   const Value limit = each(tosa::exp, {each(tosa::log, {size}) * exponent});
-  const Value magnitude = select(either(equal(exponent, 0.0), equal(size, 1.0)), 1.0, select(is_ordinary, ordinary, limit));
+  const Value magnitude =
+      select(either(equal(exponent, 0.0), equal(size, 1.0)), 1.0, select(is_ordinary, ordinary, limit));
   const Value of_negative = select(is_whole(exponent), select(is_even(exponent), magnitude, -magnitude), double{NAN});
   return select(base < 0.0, of_negative, magnitude);
 }
@@ -161,9 +163,12 @@ std::vector<Rule> arithmetic_lowerings() {
       formula("canon.Less", [](Value a, Value b) { return a < b; }),
       formula("canon.LessEqual", [](Value a, Value b) { return each(tosa::greater_equal, {b, a}); }),
       formula("canon.NotEqual", [](Value a, Value b) { return each(tosa::logical_not, {equal(a, b)}); }),
-      conversion("canon.LeakyRelu",
-                 [](Node node) { return select(node.input(0) > 0.0, node.input(0), node.input(0) * node.get("alpha").real()); },
-                 by_formula),
+      conversion(
+          "canon.LeakyRelu",
+          [](Node node) {
+            return select(node.input(0) > 0.0, node.input(0), node.input(0) * node.get("alpha").real());
+          },
+          by_formula),
       conversion("canon.FakeQuant", fake_quant, "Its range is constant."),
       conversion("canon.Cast", convert, "TOSA has both types, and an int64 fits in int32."),
   };

@@ -32,7 +32,8 @@ Value mean(Node node) {
   const Ints axes = constant_operand(node, 1).ints();
   const Value sum = reduce(tosa::reduce_sum, x, axes);
   const auto count = static_cast<double>(reduced_count(x.type(), axes));
-  return reshape(cast(is_float(dtype) ? sum * (1 / count) : each(tosa::intdiv, {sum, count}), dtype), node.type().dims());
+  return reshape(cast(is_float(dtype) ? sum * (1 / count) : each(tosa::intdiv, {sum, count}), dtype),
+                 node.type().dims());
 }
 
 Value first_extreme(Node node, bool is_smallest) {
@@ -82,14 +83,21 @@ std::vector<Rule> layer_lowerings() {
       layer("canon.DepthwiseConv2D",
             [](Node node) { return depthwise_convolution({node.input(0), node.input(1)}, window_of(node)); }),
       layer("canon.TransposeConv2D",
-            [](Node node) { return transposed_convolution({node.input(2), node.input(1)}, window_of(node), node.type()); }),
+            [](Node node) {
+              return transposed_convolution({node.input(2), node.input(1)}, window_of(node), node.type());
+            }),
       layer("canon.FullyConnected", [](Node node) { return fully_connected({node.input(0), node.input(1)}); }),
       layer("canon.MatMul",
             [](Node node) {
-              return matmul({node.input(0), node.input(1)}, node.get("transpose_a").flag(), node.get("transpose_b").flag());
+              return matmul({node.input(0), node.input(1)}, node.get("transpose_a").flag(),
+                            node.get("transpose_b").flag());
             }),
-      conversion("canon.MaxPool2D", [](Node node) { return pool(tosa::max_pool2d, node.input(0), window_of(node)); }, size_known),
-      conversion("canon.AvgPool2D", [](Node node) { return pool(tosa::avg_pool2d, node.input(0), window_of(node)); }, size_known),
+      conversion(
+          "canon.MaxPool2D", [](Node node) { return pool(tosa::max_pool2d, node.input(0), window_of(node)); },
+          size_known),
+      conversion(
+          "canon.AvgPool2D", [](Node node) { return pool(tosa::avg_pool2d, node.input(0), window_of(node)); },
+          size_known),
       conversion("canon.LocalResponseNorm", local_response_norm, "The number of channels is known."),
       conversion("canon.Softmax", softmax),
       conversion("canon.LogSoftmax", log_softmax),
@@ -100,8 +108,10 @@ std::vector<Rule> layer_lowerings() {
       reduction("canon.Any", "tosa.REDUCE_ANY"),
       reduction("canon.All", "tosa.REDUCE_ALL"),
       conversion("canon.Mean", mean, "Its axes are constant, and their sizes known."),
-      conversion("canon.ArgMax", [](Node node) { return first_extreme(node, false); }, axes_constant),
-      conversion("canon.ArgMin", [](Node node) { return first_extreme(node, true); }, axes_constant),
+      conversion(
+          "canon.ArgMax", [](Node node) { return first_extreme(node, false); }, axes_constant),
+      conversion(
+          "canon.ArgMin", [](Node node) { return first_extreme(node, true); }, axes_constant),
   };
 }
 

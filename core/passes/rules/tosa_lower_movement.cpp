@@ -14,7 +14,9 @@ namespace k = kernels;
 
 Ints ints(Node node, std::size_t slot) { return constant_operand(node, slot).ints(); }
 
-Value reversed(Value x, Int axis) { return make(tosa::reverse, {x}, {{"axis", normalize_axis(axis, x.type().rank())}}); }
+Value reversed(Value x, Int axis) {
+  return make(tosa::reverse, {x}, {{"axis", normalize_axis(axis, x.type().rank())}});
+}
 
 Tensor counting(Int count, DType dtype) {
   const auto number = [&](Int n) { return Tensor::scalar(static_cast<double>(n), dtype); };
@@ -23,7 +25,8 @@ Tensor counting(Int count, DType dtype) {
 
 /// For the ops that only change a shape, or repeat their data to fill one.
 Value reshaped(Node node) {
-  for (std::size_t slot = 1; slot < node.input_count() && !node.type().is_static(); ++slot) constant_operand(node, slot);
+  for (std::size_t slot = 1; slot < node.input_count() && !node.type().is_static(); ++slot)
+    constant_operand(node, slot);
   return reshape(node.input(0), node.type().dims());
 }
 
@@ -82,7 +85,8 @@ Value strided_slice(Node node) {
   const Ints dims = x.type().dims();
   Ints probe = dims;
   std::ranges::replace(probe, unknown_dim, largest);
-  const std::vector<k::Run> runs = k::strided_runs(Term(x.type().with_shape(probe)), ints(node, 1), ints(node, 2), ints(node, 3), masks).runs;
+  const std::vector<k::Run> runs =
+      k::strided_runs(Term(x.type().with_shape(probe)), ints(node, 1), ints(node, 2), ints(node, 3), masks).runs;
   Ints start;
   Ints size;
   for (const k::Run& run : runs) {
@@ -206,8 +210,10 @@ std::vector<Rule> movement_lowerings() {
       conversion("canon.Reshape", reshaped, shape_known),
       conversion("canon.Squeeze", reshaped, shape_known),
       conversion("canon.ExpandDims", reshaped, shape_known),
-      conversion("canon.Fill", [](Node node) { return filled(node, 1); }, is_static),
-      conversion("canon.BroadcastTo", [](Node node) { return filled(node, 0); }, is_static),
+      conversion(
+          "canon.Fill", [](Node node) { return filled(node, 1); }, is_static),
+      conversion(
+          "canon.BroadcastTo", [](Node node) { return filled(node, 0); }, is_static),
       conversion("canon.Transpose", permuted, constants),
       conversion("canon.Reverse", reverse, constants),
       conversion("canon.Tile", tile, constants),
@@ -215,21 +221,28 @@ std::vector<Rule> movement_lowerings() {
       conversion("canon.StridedSlice", strided_slice, constants),
       conversion("canon.Split", split(1, 0), constants),
       conversion("canon.SplitBySizes", split(0, 2), constants),
-      conversion("canon.Unpack", [](Node node) { return parts_of(node, node.input(0), node.get("axis").integer()); }, shape_known),
-      conversion("canon.Pack", [](Node node) { return join(node, true); }, shape_known),
+      conversion(
+          "canon.Unpack", [](Node node) { return parts_of(node, node.input(0), node.get("axis").integer()); },
+          shape_known),
+      conversion(
+          "canon.Pack", [](Node node) { return join(node, true); }, shape_known),
       conversion("canon.Concat", [](Node node) { return join(node, false); }),
-      conversion("canon.Gather",
-                 [](Node node) {
-                   return gather(node.input(0), node.input(1), node.get("axis").integer(), node.get("batch_dims").integer());
-                 },
-                 shape_known),
+      conversion(
+          "canon.Gather",
+          [](Node node) {
+            return gather(node.input(0), node.input(1), node.get("axis").integer(), node.get("batch_dims").integer());
+          },
+          shape_known),
       conversion("canon.OneHot", one_hot, "Its depth is constant."),
-      conversion("canon.Pad", [](Node node) { return pad(node.input(0), ints(node, 1), node.input(2)); }, constants),
+      conversion(
+          "canon.Pad", [](Node node) { return pad(node.input(0), ints(node, 1), node.input(2)); }, constants),
       conversion("canon.MirrorPad", mirror_pad, constants),
       conversion("canon.SpaceToBatch", space_to_batch, constants),
       conversion("canon.BatchToSpace", batch_to_space, constants),
-      conversion("canon.SpaceToDepth", [](Node node) { return move_blocks(node, true); }, shape_known),
-      conversion("canon.DepthToSpace", [](Node node) { return move_blocks(node, false); }, shape_known),
+      conversion(
+          "canon.SpaceToDepth", [](Node node) { return move_blocks(node, true); }, shape_known),
+      conversion(
+          "canon.DepthToSpace", [](Node node) { return move_blocks(node, false); }, shape_known),
   };
 }
 

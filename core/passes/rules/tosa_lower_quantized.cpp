@@ -71,8 +71,15 @@ Layer layer_of(const Quantized& q, std::size_t input, std::size_t bias, bool is_
   }
   const Attribute* stated = q.node.attributes().find("quantized_bias_type");
   const bool sums_in_int32 = q[bias] ? q[bias].type().dtype == i32 : stated != nullptr && *stated == "INT32";
-  const auto finish = [=, &q](Value sums) { return q.activated(scaled(sums_in_int32 ? cast(sums, i32) : sums, 0, multipliers, out)); };
-  return {q[input], q[1], q[bias] ? cast(q[bias], tosa::accumulator_of(in.dtype)) : Value(), in.zero, weights.zero_points[0], finish};
+  const auto finish = [=, &q](Value sums) {
+    return q.activated(scaled(sums_in_int32 ? cast(sums, i32) : sums, 0, multipliers, out));
+  };
+  return {q[input],
+          q[1],
+          q[bias] ? cast(q[bias], tosa::accumulator_of(in.dtype)) : Value(),
+          in.zero,
+          weights.zero_points[0],
+          finish};
 }
 
 Value multiply_by_weights(const Quantized& q) {
@@ -86,8 +93,9 @@ Value add_or_subtract(const Quantized& q, const Op& op) {
   const Grid y = q.in(1);
   const Grid out = q.out();
   const Attribute* allowed = q.node.attributes().find("pot_scale_int16");
-  require(x.dtype != i16 || (allowed != nullptr && !allowed->flag()) || !x.exponent() || !y.exponent() || !out.exponent(),
-          "TFLite adds int16 with scales that are powers of two in a way of its own");
+  require(
+      x.dtype != i16 || (allowed != nullptr && !allowed->flag()) || !x.exponent() || !y.exponent() || !out.exponent(),
+      "TFLite adds int16 with scales that are powers of two in a way of its own");
   const int headroom = x.dtype == i16 ? 15 : 20;
   const double step = 2 * std::max(x.scale, y.scale);
   const Value a = aligned(q[0], x, x.scale / step, headroom);
@@ -106,7 +114,8 @@ Value mean(const Quantized& q) {
   const Ints axes = constant_operand(q.node, 1).ints();
   const Int count = reduced_count(q[0].type(), axes);
   const Multiplier m = Multiplier::of(double{q.in().scale} / q.out().scale);
-  const int room = std::min({static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 32, 31 + m.shift});
+  const int room =
+      std::min({static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 32, 31 + m.shift});
   const Multiplier divided{static_cast<std::int32_t>((Int{m.mantissa} << room) / count), m.shift - room};
   const Value sums = reduce(tosa::reduce_sum, aligned(q[0], q.in()), axes);
   return reshape(scaled(sums, 0, {divided}, q.out()), q.node.type().dims());
@@ -117,7 +126,8 @@ Value fixed_reciprocal(Value half_divisor) {
   constexpr double one = 1 << 29;
   const auto times = [](Value a, const Argument& b) { return each(tosa::mul, {a, b}, {}, 31); };
   Value guess = times(half_divisor, std::round(one * -32 / 17)) + std::round(one * 48 / 17);
-  for (int round = 0; round < 3; ++round) guess = guess + (times(guess, each(tosa::sub, {one, times(half_divisor, guess)})) * 4.0);
+  for (int round = 0; round < 3; ++round)
+    guess = guess + (times(guess, each(tosa::sub, {one, times(half_divisor, guess)})) * 4.0);
   return select(guess < 2 * one, guess * 2.0, double{std::numeric_limits<std::int32_t>::max()});
 }
 
@@ -152,14 +162,16 @@ Value by_table(const Quantized& q) {
 
 std::function<Value(const Quantized&)> clamping(float low, float high) {
   return [=](const Quantized& q) {
-    const Value x = q.in() == q.out() ? q[0] : scaled(q[0], q.in().zero, {Multiplier::of(q.in().scale / q.out().scale)}, q.out());
+    const Value x =
+        q.in() == q.out() ? q[0] : scaled(q[0], q.in().zero, {Multiplier::of(q.in().scale / q.out().scale)}, q.out());
     return Quantized::held(x, q.out().bounds(low, high));
   };
 }
 
 Value quantize(const Quantized& q) {
   const Grid out = q.out();
-  if (!is_float(q[0].type().dtype)) return scaled(q[0], q.in().zero, {Multiplier::of(double{q.in().scale} / out.scale)}, out);
+  if (!is_float(q[0].type().dtype))
+    return scaled(q[0], q.in().zero, {Multiplier::of(double{q.in().scale} / out.scale)}, out);
   const Value steps = q[0] * (1 / double{out.scale});
   const Value nearest = select(steps < 0.0, each(tosa::ceil, {steps - 0.5}), each(tosa::floor, {steps + 0.5}));
   const Value raw = nearest + static_cast<double>(out.zero);
@@ -197,15 +209,21 @@ Rule row(std::string_view op, std::function<Value(const Quantized&)> formula, So
 std::vector<Rule> quantized_lowerings() {
   return {
       row("tfl.CONV_2D", [](const Quantized& q) { return convolution(layer_of(q, 0, 2, true), q.window()); }),
-      row("tfl.DEPTHWISE_CONV_2D", [](const Quantized& q) { return depthwise_convolution(layer_of(q, 0, 2, true), q.window()); }),
+      row("tfl.DEPTHWISE_CONV_2D",
+          [](const Quantized& q) { return depthwise_convolution(layer_of(q, 0, 2, true), q.window()); }),
       row("tfl.TRANSPOSE_CONV",
-          [](const Quantized& q) { return transposed_convolution(layer_of(q, 2, 3, true), q.window(), q.node.type()); }),
+          [](const Quantized& q) {
+            return transposed_convolution(layer_of(q, 2, 3, true), q.window(), q.node.type());
+          }),
       row("tfl.FULLY_CONNECTED", multiply_by_weights),
       row("tfl.BATCH_MATMUL",
-          [](const Quantized& q) { return matmul(layer_of(q, 0, 2, false), q.node.get("adj_x").flag(), q.node.get("adj_y").flag()); }),
+          [](const Quantized& q) {
+            return matmul(layer_of(q, 0, 2, false), q.node.get("adj_x").flag(), q.node.get("adj_y").flag());
+          }),
       // TFLite pools the raw integers, so the zero points stay 0.
       row("tfl.MAX_POOL_2D", [](const Quantized& q) { return q.activated(pool(tosa::max_pool2d, q[0], q.window())); }),
-      row("tfl.AVERAGE_POOL_2D", [](const Quantized& q) { return q.activated(pool(tosa::avg_pool2d, q[0], q.window())); }),
+      row("tfl.AVERAGE_POOL_2D",
+          [](const Quantized& q) { return q.activated(pool(tosa::avg_pool2d, q[0], q.window())); }),
       row("tfl.ADD", [](const Quantized& q) { return add_or_subtract(q, tosa::add); }),
       row("tfl.SUB", [](const Quantized& q) { return add_or_subtract(q, tosa::sub); }),
       row("tfl.MUL", multiply),

@@ -19,8 +19,11 @@ struct Axis {
   Axis(Int from, Int to, k::ResizeGrid grid, bool interpolates) {
     if (from == unknown_dim || to == unknown_dim) throw NotYetKnown();
     // A resized ramp shows where each pixel comes from.
-    const Term ramp = k::with_dims(k::range(Tensor::scalar(0), Tensor::scalar(static_cast<double>(from)), Tensor::scalar(1)), {1, from, 1, 1});
-    positions = (interpolates ? k::resize_bilinear : k::resize_nearest)(ramp, Tensor::indices({to, 1}), grid).value().reshaped({to});
+    const Term ramp = k::with_dims(
+        k::range(Tensor::scalar(0), Tensor::scalar(static_cast<double>(from)), Tensor::scalar(1)), {1, from, 1, 1});
+    positions = (interpolates ? k::resize_bilinear : k::resize_nearest)(ramp, Tensor::indices({to, 1}), grid)
+                    .value()
+                    .reshaped({to});
 
     const Int fence = grid.align_corners && to > 1 && from > 1 ? 1 : 0;
     unit = 2 * (to - fence);
@@ -34,7 +37,8 @@ struct Axis {
     constexpr double unnoticed = 1e-6;
     for (Int i = 0; i < to; ++i) {
       const double exact = static_cast<double>((i * step) + offset) / static_cast<double>(unit);
-      const double held = std::clamp(interpolates ? exact : std::floor(exact + 0.5), 0.0, static_cast<double>(from - 1));
+      const double held =
+          std::clamp(interpolates ? exact : std::floor(exact + 0.5), 0.0, static_cast<double>(from - 1));
       agrees = agrees && std::abs(held - positions.at(i)) <= unnoticed;
     }
   }
@@ -46,7 +50,8 @@ struct Axis {
     if (fractions.is_all(0)) return low;
     Ints along(4, 1);
     along[axis] = positions.size();
-    return low + ((gather(x, constant(x, pixels(k::Unary::ceil).value()), axis) - low) * constant(x, fractions.reshaped(along)));
+    return low + ((gather(x, constant(x, pixels(k::Unary::ceil).value()), axis) - low) *
+                  constant(x, fractions.reshaped(along)));
   }
 
   Tensor positions;
@@ -80,8 +85,10 @@ Value resize(Node node, bool interpolates) {
 std::vector<Rule> resize_lowerings() {
   constexpr std::string_view sizes_known = "Both sizes of the image are known.";
   return {
-      conversion("canon.ResizeBilinear", [](Node node) { return resize(node, true); }, sizes_known),
-      conversion("canon.ResizeNearest", [](Node node) { return resize(node, false); }, sizes_known),
+      conversion(
+          "canon.ResizeBilinear", [](Node node) { return resize(node, true); }, sizes_known),
+      conversion(
+          "canon.ResizeNearest", [](Node node) { return resize(node, false); }, sizes_known),
   };
 }
 

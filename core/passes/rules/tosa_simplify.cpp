@@ -1,6 +1,5 @@
 // Rules that bring a graph of TOSA ops into its simplest form.
 
-
 #include "core/kernels/elementwise.h"
 #include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
@@ -32,7 +31,8 @@ Outcome remove_neutral(Node node) {
   const bool multiplies = node.is(tosa::mul);
   if (!operands || !operands.constant.is_all(multiplies ? 1 : 0) || (multiplies && !node.input(2).is_all(0)))
     return decline("no operand is the neutral element");
-  if (!fits_within(operands.constant.constant(), operands.other.type())) return decline("the constant enlarges the result");
+  if (!fits_within(operands.constant.constant(), operands.other.type()))
+    return decline("the constant enlarges the result");
   return replace_by_operand(node, operands.other);
 }
 
@@ -45,7 +45,8 @@ Outcome merge_reshapes(Node outer) {
 
 Outcome spell_out_shape(Node reshape) {
   const Value shape = reshape.input(1);
-  if (!shape.is_constant() || shape.constant().ints() == reshape.type().dims()) return decline("it says all that is known");
+  if (!shape.is_constant() || shape.constant().ints() == reshape.type().dims())
+    return decline("it says all that is known");
   reshape.set_input(1, Tensor::indices(reshape.type().dims(), DType::i64));
   return applied();
 }
@@ -70,7 +71,8 @@ Outcome transpose_to_reshape(Node transpose) {
 Outcome merge_clamps(Node outer) {
   const Node inner = outer.input(0).producer();
   if (!inner.is(tosa::clamp)) return decline("its input is not a clamp", inner);
-  if (inner.get("nan_mode") != "PROPAGATE" || outer.get("nan_mode") != "PROPAGATE") return decline("one of them drops NaN");
+  if (inner.get("nan_mode") != "PROPAGATE" || outer.get("nan_mode") != "PROPAGATE")
+    return decline("one of them drops NaN");
   const auto held = [&](std::string_view bound) {
     return std::clamp(inner.get(bound).real(), outer.get("min_val").real(), outer.get("max_val").real());
   };
@@ -79,7 +81,8 @@ Outcome merge_clamps(Node outer) {
 }
 
 bool is_convolution(Node node) {
-  return node.is(tosa::conv2d) || node.is(tosa::conv3d) || node.is(tosa::depthwise_conv2d) || node.is(tosa::transpose_conv2d);
+  return node.is(tosa::conv2d) || node.is(tosa::conv3d) || node.is(tosa::depthwise_conv2d) ||
+         node.is(tosa::transpose_conv2d);
 }
 
 // ADD(CONV2D(x, w, bias), c)  →  CONV2D(x, w, bias + c), also past the reshape that ends a fully connected layer
@@ -88,7 +91,8 @@ Outcome fuse_bias(Node add) {
   if (!operands || !is_float(add.type().dtype)) return decline("it does not add constant floats");
   const Node last = operands.other.producer();
   const Node conv = last.is(tosa::reshape) ? last.input(0).producer() : last;
-  if (!is_convolution(conv) || !conv.input(2).is_constant()) return decline("no convolution with a constant bias comes before", conv);
+  if (!is_convolution(conv) || !conv.input(2).is_constant())
+    return decline("no convolution with a constant bias comes before", conv);
   if (!has_one_use(conv) || !has_one_use(last)) return decline("the convolution has another user", conv);
   const Tensor vector = per_channel(operands.constant.constant(), last.type());
   if (!vector || vector.size() != conv.type().dim(-1)) return decline("the constant does not follow the channels");
@@ -99,13 +103,16 @@ Outcome fuse_bias(Node add) {
 }
 
 // A convolution's own border counts as the zero point.
-Outcome fuse_pad(Node conv) {
+Outcome absorb_pad(Node conv) {
   const Node pad = conv.input(0).producer();
-  if (!pad.is(tosa::pad) || !pad.input(1).is_constant()) return decline("its input is not padded by constant amounts", pad);
+  if (!pad.is(tosa::pad) || !pad.input(1).is_constant())
+    return decline("its input is not padded by constant amounts", pad);
   const Value zero = conv.input(3);
-  if (!zero.is_constant() || !pad.input(2).is_all(zero.constant().at(0))) return decline("the border is not the zero point", pad);
+  if (!zero.is_constant() || !pad.input(2).is_all(zero.constant().at(0)))
+    return decline("the border is not the zero point", pad);
   const Ints amounts = pad.input(1).constant().ints();
-  if (amounts[0] + amounts[1] + amounts[6] + amounts[7] > 0) return decline("the batch or the channels are padded", pad);
+  if (amounts[0] + amounts[1] + amounts[6] + amounts[7] > 0)
+    return decline("the batch or the channels are padded", pad);
   Ints pads = conv.get("pad").ints();
   std::transform(pads.begin(), pads.end(), amounts.begin() + 2, pads.begin(), std::plus<>());
   conv.set_input(0, pad.input(0));
@@ -118,10 +125,17 @@ Outcome fuse_pad(Node conv) {
 Pass simplify_tosa() {
   return {"SimplifyTosaPass",
           {
-              {"RemoveTosaIdentity", {tosa::identity, tosa::variable_read}, remove_identity, "Its result has the type of its operand."},
-              {"RemoveIdleTosaOp", {tosa::reshape, tosa::pad, tosa::slice, tosa::tile, tosa::concat}, remove_if_shape_is_kept,
+              {"RemoveTosaIdentity",
+               {tosa::identity, tosa::variable_read},
+               remove_identity,
+               "Its result has the type of its operand."},
+              {"RemoveIdleTosaOp",
+               {tosa::reshape, tosa::pad, tosa::slice, tosa::tile, tosa::concat},
+               remove_if_shape_is_kept,
                "The result has the very type and shape of the input."},
-              {"RemoveNeutralTosaOp", {tosa::add, tosa::sub, tosa::mul}, remove_neutral,
+              {"RemoveNeutralTosaOp",
+               {tosa::add, tosa::sub, tosa::mul},
+               remove_neutral,
                "It adds zeros or multiplies by ones, which do not enlarge the result."},
               {"MergeTosaReshapes", tosa::reshape, merge_reshapes, "Always: only the last shape matters."},
               {"SpellOutTosaShape", tosa::reshape, spell_out_shape, "The dimension that -1 stands for is known."},
@@ -133,12 +147,16 @@ Pass simplify_tosa() {
 
 Pass fuse_tosa_bias() {
   return {"FuseTosaBiasPass",
-          {{"FuseTosaBias", tosa::add, fuse_bias, "The constant has one float for each channel of a convolution that nothing else reads."}}};
+          {{"FuseTosaBias", tosa::add, fuse_bias,
+            "The constant has one float for each channel of a convolution that nothing else reads."}}};
 }
 
 Pass fuse_tosa_pad() {
   return {"FuseTosaPadPass",
-          {{"FuseTosaPad", {tosa::conv2d, tosa::depthwise_conv2d}, fuse_pad, "Only height and width are padded, and with the zero point."}}};
+          {{"FuseTosaPad",
+            {tosa::conv2d, tosa::depthwise_conv2d},
+            absorb_pad,
+            "Only height and width are padded, and with the zero point."}}};
 }
 
 }  // namespace passlens::passes
