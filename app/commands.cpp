@@ -89,7 +89,9 @@ int show(const Request& request) {
 }
 
 int knobs() {
-  for (const Knob& knob : knobs_of(builtin_pipeline("circle"))) fmt::print("{:<46} {}\n", knob.name, knob.summary);
+  Pipeline all;
+  for (const std::string& name : pipeline_names()) std::ranges::move(builtin_pipeline(name), std::back_inserter(all));
+  for (const Knob& knob : knobs_of(all)) fmt::print("{:<46} {}\n", knob.name, knob.summary);
   return status::fine;
 }
 

@@ -31,7 +31,7 @@ void Flags::add_to(CLI::App& command) {
   const auto repeatable = [&](const char* name, auto& values, const char* form, const char* help) {
     return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
   };
-  command.add_option("MODEL", model_, "A frozen GraphDef, a TFLite or Circle file, or a .passlens recording")
+  command.add_option("MODEL", model_, "A frozen GraphDef, a TFLite, Circle or TOSA file, or a .passlens recording")
       ->type_name("FILE");
   command.add_option("--pipeline", pipeline_, "Which passes run")->check(CLI::IsMember(pipeline_names()));
   repeatable("--knob", knobs_, "NAME=on|off", "Turn a pass or a lowering on or off");

@@ -55,7 +55,10 @@ void Menus::add_file_menu() {
       session_.save_recording(path);
   });
   add(menu, tr("&Export the Result…"), {tr("Ctrl+E")}, [this] {
-    const char* format = session_.debugger()->options().name == "circle" ? "circle" : "tflite";
+    const std::string& pipeline = session_.debugger()->options().name;
+    const char* format = pipeline == "tosa" || session_.debugger()->model()->is_tosa ? "tosa"
+                         : pipeline == "circle"                                      ? "circle"
+                                                                                     : "tflite";
     if (const Path path = choose_output(tr("Export the result"), format); !path.empty()) session_.export_model(path);
   });
   menu->addSeparator();
@@ -104,7 +107,7 @@ void Menus::add_view_menu(Camera& camera) {
 
 void Menus::choose_model() {
   choose_file(tr("Open a model"),
-              tr("Models and recordings (*.pb *.pbtxt *.tflite *.circle *.passlens);;All files (*)"));
+              tr("Models and recordings (*.pb *.pbtxt *.tflite *.circle *.tosa *.passlens);;All files (*)"));
 }
 
 void Menus::choose_file(const QString& title, const QString& filter) {
