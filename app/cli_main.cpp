@@ -41,6 +41,12 @@ int run_command_line(int argc, char** argv) {
   run->add_option("--value", request.values, "A value to compute instead of the outputs")
       ->type_name("NAME")
       ->allow_extra_args(false);
+  run->add_option("--iteration", request.iterations,
+                  "Of each loop around such a value, from 0 and the outermost first; by default, the last")
+      ->type_name("N,...")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::NonNegativeNumber);
   run->add_option("-o", output, "Where the tensors go; without it they are printed in brief")->type_name("OUT.npz");
   add_command("compile", "Run the pipeline, and write the result", commands::compile)
       ->add_option("-o", output, "Where the result goes")

@@ -21,6 +21,7 @@ int run(const Request& request) {
   concerning(to_string(request.model.file), [&] {
     Values values(compiled.debugger.model(), compiled.debugger.history(), 0);
     const Snapshot& graph = values.seek(request.step.value_or(compiled.last_step()));
+    values.choose_iterations(request.iterations);
     std::vector<std::string> names = request.values;
     std::vector<ValueId> wanted;
     for (const std::string& name : names) wanted.push_back(values.find(name));

@@ -12,6 +12,7 @@ struct Request {
   Path output;
   std::optional<int> step;
   std::vector<std::string> values;
+  Ints iterations;                             ///< Of the loops around those values.
   std::map<std::string, int> expected_counts;  ///< How often a rule or a pass must apply.
   bool json = false;
   bool all = false;
