@@ -75,8 +75,8 @@ QRectF HeatMap::cell_rect(Int row, Int column) const {
 
 QPointF HeatMap::position_of(Int element) const {
   const auto [row, column] = shown_.plane.place_of(element);
-  return cell_rect(row * thumbnail_.rows / shown_.plane.rows(), column * thumbnail_.columns / shown_.plane.columns())
-      .center();
+  const auto [cell_row, cell_column] = thumbnail_.cell_of(row, column);
+  return cell_rect(cell_row, cell_column).center();
 }
 
 std::optional<Int> HeatMap::element_at(QPointF point) const {

@@ -46,6 +46,8 @@ TensorViewer::TensorViewer(QWidget* parent) : QWidget(parent) {
   table_->setSelectionMode(QAbstractItemView::ContiguousSelection);
   table_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
   table_->verticalHeader()->setResizeContentsPrecision(0);
+  table_->verticalHeader()->setHighlightSections(false);
+  table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
   table_->setMinimumHeight(60);
   table_->addAction(copy_);
   copy_->setShortcut(QKeySequence::Copy);
@@ -53,7 +55,6 @@ TensorViewer::TensorViewer(QWidget* parent) : QWidget(parent) {
   for (QWidget* page : std::array<QWidget*, 3>{table_, heat_map_, histogram_}) stack_->addWidget(page);
 
   auto* worst = new QToolButton;
-  to_worst_->setIconText(tr("Worst"));
   to_worst_->setToolTip(tr("Go to the element that changes most; of one side alone, to its NaN or its largest"));
   worst->setDefaultAction(to_worst_);
   auto* more = new QToolButton;
@@ -176,6 +177,11 @@ void TensorViewer::fill_view() {
       break;
     case View::histogram: histogram_->show_layers(peers); break;
   }
+  // The header measures only its first rows, whose labels are the shortest.
+  int widest = 0;
+  for (int row = numbers_.rowCount() - 1; row >= 0; row -= 37)
+    widest = std::max(widest, fontMetrics().horizontalAdvance(numbers_.headerData(row, Qt::Vertical).toString()));
+  table_->verticalHeader()->setMinimumWidth(widest + fontMetrics().horizontalAdvance("00"));
 }
 
 void TensorViewer::go_to_worst() {
@@ -208,14 +214,16 @@ void TensorViewer::note_element(std::optional<Int> element) {
     if (element && view() != View::list && each.numbers.dims() == layer().numbers.dims())
       parts << QString(each.title + " " + cell_text(each, *element, 6)).replace(' ', QChar::Nbsp);
   }
-  readout_->setVisible(!parts.isEmpty());
+  // It keeps its line under a heat map, which would otherwise be drawn again at each click.
+  readout_->setVisible(!parts.isEmpty() || stack_->currentWidget() == heat_map_);
+  readout_->setText(" ");
   if (element && !parts.isEmpty())
     readout_->setText(position_text(*element, layer().numbers.dims()) + "  " + parts.join(",  "));
 }
 
 void TensorViewer::fill_menu() {
   menu_->clear();
-  menu_->addActions({to_worst_, copy_});
+  menu_->addAction(copy_);
   menu_->addSeparator();
   for (std::size_t i = 0; i < report_.layers.size(); ++i) {
     const Layer& each = report_.layers[i];
@@ -226,8 +234,8 @@ void TensorViewer::fill_menu() {
                 if (!file.isEmpty() && i < report_.layers.size()) save(i, is_raw, to_path(file));
               });
     };
-    add(each.is_quantized ? tr("Save %1, real values, as .npy…") : tr("Save %1 as .npy…"), false);
-    if (each.is_quantized) add(tr("Save %1, stored integers, as .npy…"), true);
+    add(each.is_quantized ? tr("Save %1, Real Values, as .npy…") : tr("Save %1 as .npy…"), false);
+    if (each.is_quantized) add(tr("Save %1, Stored Integers, as .npy…"), true);
   }
 }
 

@@ -36,7 +36,7 @@ class TensorViewer : public QWidget {
   /// Puts a widget of the owner's first in the top row.
   void add_control(QWidget* widget);
   const ValueReport& report() const { return report_; }
-  /// Going to the worst element, copying, and saving.
+  /// Copying and saving.
   QMenu& menu() { return *menu_; }
   bool is_busy() const { return heat_map_->is_busy() || writer_.is_busy(); }
 
@@ -69,9 +69,9 @@ class TensorViewer : public QWidget {
   QTableView* table_ = new QTableView;
   HeatMap* heat_map_ = new HeatMap;
   HistogramView* histogram_ = new HistogramView;
-  QMenu* menu_ = new QMenu(tr("&Value"), this);
-  QAction* to_worst_ = new QAction(tr("Go to the &worst element"), this);
-  QAction* copy_ = new QAction(tr("&Copy the selected numbers"), this);
+  QMenu* menu_ = new QMenu(tr("&Copy or Save the Value"), this);
+  QAction* to_worst_ = new QAction(tr("Worst"), this);
+  QAction* copy_ = new QAction(tr("&Copy the Selected Numbers"), this);
   Worker writer_;
 };
 

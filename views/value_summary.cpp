@@ -68,9 +68,7 @@ QString summary_html(const ValueReport& report, const Theme& theme) {
     rows += QString("<tr><td style='color: %1'>%2&nbsp;&nbsp;</td><td>%3</td></tr>")
                 .arg(theme.faint_text.name(), titles[i], lines[i]);
   }
-  const QString last = conclusion(report);
-  if (!last.isEmpty()) rows += "<tr><td colspan=2>" + last + "</td></tr>";
-  return "<table cellspacing=0 cellpadding=0>" + rows + "</table>";
+  return (rows.isEmpty() ? rows : "<table cellspacing=0 cellpadding=0>" + rows + "</table>") + conclusion(report);
 }
 
 }  // namespace passlens::views

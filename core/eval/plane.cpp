@@ -40,10 +40,12 @@ Thumbnail thumbnail(const Numbers& numbers, const Plane& plane, bool covers_all,
   const Int rows = plane.rows();
   const Int columns = plane.columns();
   Thumbnail picture{std::min(rows, most_rows), std::min(columns, most_columns)};
+  picture.row_scale = static_cast<double>(picture.rows) / static_cast<double>(rows);
+  picture.column_scale = static_cast<double>(picture.columns) / static_cast<double>(columns);
   picture.cells.resize(picture.rows * picture.columns);
   const auto offer = [&](Int row, Int column, Int element, double value) {
-    Thumbnail::Cell& cell =
-        picture.cells[(row * picture.rows / rows * picture.columns) + (column * picture.columns / columns)];
+    const auto [cell_row, cell_column] = picture.cell_of(row, column);
+    Thumbnail::Cell& cell = picture.cells[(cell_row * picture.columns) + cell_column];
     if (cell.element < 0 || magnitude(value) > magnitude(cell.value)) cell = {value, element};
   };
   // Reading in runs is so much quicker that it pays for all but a thin slice.

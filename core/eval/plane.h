@@ -37,9 +37,16 @@ struct Thumbnail {
   };
 
   const Cell& at(Int row, Int column) const { return cells[(row * columns) + column]; }
+  /// The row and the column of the cell that covers a row and a column of the plane.
+  std::pair<Int, Int> cell_of(Int row, Int column) const {
+    return {static_cast<Int>((static_cast<double>(row) + 0.5) * row_scale),
+            static_cast<Int>((static_cast<double>(column) + 0.5) * column_scale)};
+  }
 
   Int rows = 0;
   Int columns = 0;
+  double row_scale = 1;
+  double column_scale = 1;
   std::vector<Cell> cells = {};
 };
 
