@@ -94,7 +94,7 @@ int run_grade(const GradeRequest& request, const char* program) {
     if (!request.is_json) fmt::print("{}{}", &exercise == exercises.data() ? "" : "\n", grade_table(exercise, grades));
   }
   if (request.is_json) fmt::print("{}\n", dump({{"exercises", all}}));
-  return all_pass ? status::fine : status::differs;
+  return all_pass ? status::fine : status::fault_found;
 }
 
 }  // namespace

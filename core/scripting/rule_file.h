@@ -26,6 +26,8 @@ bool is_plugin(const Path& path);
 class RuleFile {
  public:
   explicit RuleFile(Path path);
+  /// A script that is not on disk.
+  RuleFile(Path name, std::string text) : path_(std::move(name)), text_(std::move(text)) {}
 
   const Path& path() const { return path_; }
   /// A script's text.
