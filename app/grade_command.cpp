@@ -87,7 +87,8 @@ int run_grade(const GradeRequest& request, const char* program) {
   for (const Exercise& exercise : exercises) {
     std::vector<std::pair<std::string, Grade>> grades;
     for (const Path& submission : submissions) {
-      const auto& [student, row] = grades.emplace_back(student_of(submission), grade_apart(exercise, submission, request.seconds));
+      const auto& [student, row] =
+          grades.emplace_back(student_of(submission), grade_apart(exercise, submission, request.seconds));
       all[exercise.name].emplace_back(row)["student"] = student;
       all_pass &= row.passes;
     }
@@ -111,7 +112,8 @@ void add_grade(CLI::App& app, const char* program, std::function<int()>& chosen)
   command->add_option("--time-limit", request->seconds, "Seconds of processor time for each submission; by default 20")
       ->check(CLI::PositiveNumber);
   command->add_flag("--json", request->is_json, "Print one JSON object");
-  command->callback([request, program, &chosen] { chosen = [request, program] { return run_grade(*request, program); }; });
+  command->callback(
+      [request, program, &chosen] { chosen = [request, program] { return run_grade(*request, program); }; });
 }
 
 }  // namespace passlens::commands

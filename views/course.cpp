@@ -16,14 +16,15 @@ using teaching::CaseMark;
 Path own_file(const teaching::Lesson& lesson) {
   const std::string title = lesson.title + lesson.pages[0].title;
   return to_path(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "lessons" /
-         path_from(fmt::format("{}-{:04x}.lua", lesson.name(), hash_bytes(std::as_bytes(std::span(title))).low & 0xFFFFU));
+         path_from(
+             fmt::format("{}-{:04x}.lua", lesson.name(), hash_bytes(std::as_bytes(std::span(title))).low & 0xFFFFU));
 }
 
 QString plain(QString label) { return label.remove('&').remove("…").toLower(); }
 
 }  // namespace
 
-Course::Course(MainWindow& window, Path bundled_lessons)
+Course::Course(MainWindow& window, const Path& bundled_lessons)
     : QObject(&window.session()),
       window_(window),
       session_(window.session()),
@@ -31,7 +32,6 @@ Course::Course(MainWindow& window, Path bundled_lessons)
       exercise_dock_(window.add_panel({tr("Exercise"), exercise_, Qt::RightDockWidgetArea, {}, tr("Ctrl+J"), false})) {
   add_menu();
   list_lessons(teaching::lessons_in(bundled_lessons));
-  add_to_start_page();
   window.installEventFilter(this);
   connect(pages_, &LessonPanel::turned, this, &Course::turn);
   connect(pages_, &LessonPanel::link_followed, this, &Course::follow_link);
@@ -59,7 +59,8 @@ void Course::open(const Path& folder) {
 void Course::open_lesson(const Path& folder) {
   try {
     teaching::Lesson lesson(folder);
-    const auto exercise = exists(folder / "exercise.txt") ? std::make_shared<const teaching::Exercise>(lesson) : nullptr;
+    const auto exercise =
+        exists(folder / "exercise.txt") ? std::make_shared<const teaching::Exercise>(lesson) : nullptr;
     if (!exercise_->may_leave()) return;
     if (exercise) {
       exercise_->open(exercise, qt(lesson.answer()), own_file(lesson));
@@ -221,8 +222,8 @@ void Course::arrange_docks(bool has_editor) {
   if (!has_editor || had_editor) return;
   // The editor needs the whole height of its side.
   for (QDockWidget* dock : window_.findChildren<QDockWidget*>()) {
-    if (dock->isHidden() || dock->isFloating() || window_.dockWidgetArea(dock) != window_.dockWidgetArea(exercise_dock_) ||
-        dock == lesson_dock_)
+    if (dock->isHidden() || dock->isFloating() ||
+        window_.dockWidgetArea(dock) != window_.dockWidgetArea(exercise_dock_) || dock == lesson_dock_)
       continue;
     displaced_.emplace_back(dock);
   }

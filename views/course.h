@@ -14,7 +14,7 @@ class Course : public QObject {
   Q_OBJECT
 
  public:
-  Course(MainWindow& window, Path bundled_lessons);
+  Course(MainWindow& window, const Path& bundled_lessons);
 
   /// A lesson, or a folder of lessons, which then join the menu.
   void open(const Path& folder);
@@ -32,7 +32,6 @@ class Course : public QObject {
   // course_menu.cpp
   void add_menu();
   void list_lessons(const std::vector<Path>& folders);
-  void add_to_start_page();
   void ask_and_hand_in(void (Course::*write)(const Path&));
 
   // course.cpp

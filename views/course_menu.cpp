@@ -47,7 +47,8 @@ void Course::add_menu() {
   add(tr("Show or Hide the &Answer"), {}, [this] { exercise_->toggle_answer(); });
   add(tr("&Hand In Your Rules…"), {}, [this] { ask_and_hand_in(&Course::hand_in); });
   add(tr("Hand In a &Counterexample…"), {}, [this] {
-    if (session_.finding_at(session_.current_step()) != nullptr) return ask_and_hand_in(&Course::hand_in_counterexample);
+    if (session_.finding_at(session_.current_step()) != nullptr)
+      return ask_and_hand_in(&Course::hand_in_counterexample);
     Q_EMIT session_.failed(tr("A counterexample is made from a finding. Press F5 to run to one."));
   });
 }
@@ -58,18 +59,16 @@ void Course::list_lessons(const std::vector<Path>& folders) {
     const Path folder = canonical(given);
     if (std::ranges::count(listed_, folder) > 0) continue;
     listed_.push_back(folder);
-    connect(lessons_menu_->addAction(title_of(folder)), &QAction::triggered, this, [this, folder] { open_lesson(folder); });
+    connect(lessons_menu_->addAction(title_of(folder)), &QAction::triggered, this,
+            [this, folder] { open_lesson(folder); });
   }
-}
-
-void Course::add_to_start_page() {
-  if (!listed_.empty()) window_.findChild<StartPage*>()->add_column(tr("Lessons"), lessons_menu_->actions());
 }
 
 void Course::ask_and_hand_in(void (Course::*write)(const Path&)) {
   if (exercise_->exercise() == nullptr) return;
-  const QString folder = QFileDialog::getExistingDirectory(&window_, tr("Choose the folder that you will hand in"),
-                                                           hand_in_folder_.empty() ? QDir::homePath() : qt_path(hand_in_folder_));
+  const QString folder =
+      QFileDialog::getExistingDirectory(&window_, tr("Choose the folder that you will hand in"),
+                                        hand_in_folder_.empty() ? QDir::homePath() : qt_path(hand_in_folder_));
   if (folder.isEmpty()) return;
   hand_in_folder_ = to_path(folder);
   (this->*write)(hand_in_folder_);

@@ -24,11 +24,13 @@ QString verdict_html(const teaching::Marks& marks, const Theme& theme) {
         .arg((is_right ? theme.good_text : theme.problem_text).name(), is_right ? "✓" : "✗", text);
   };
   if (marks.error) return "<b>" + part(false, ExercisePanel::tr("The Lua has an error")) + "</b>";
-  if (marks.passes()) return "<b>" + part(true, ExercisePanel::tr("Passed: it agrees on these graphs and inputs")) + "</b>";
+  if (marks.passes())
+    return "<b>" + part(true, ExercisePanel::tr("Passed: it agrees on these graphs and inputs")) + "</b>";
   const auto share = [&](const QString& what, teaching::Marks::Share count) {
-    return count.of == 0 ? QString()
-                         : part(count.right == count.of, QString("%1&nbsp;%2/%3").arg(what).arg(count.right).arg(count.of)) +
-                               " &nbsp; ";
+    return count.of == 0
+               ? QString()
+               : part(count.right == count.of, QString("%1&nbsp;%2/%3").arg(what).arg(count.right).arg(count.of)) +
+                     " &nbsp; ";
   };
   return "<b>" + share(ExercisePanel::tr("Fires"), marks.fires) + share(ExercisePanel::tr("Declines"), marks.declines) +
          share(ExercisePanel::tr("Keeps&nbsp;values"), marks.values) + "</b>";
@@ -71,7 +73,8 @@ ExercisePanel::ExercisePanel(QWidget* parent) : QWidget(parent) {
   rows->setContentsMargins(4, 2, 4, 4);
   rows->setSpacing(4);
   rows->addLayout(buttons);
-  for (QWidget* row : std::array<QWidget*, 4>{editors_, verdict_, remark_, cases_}) rows->addWidget(row, row == editors_ ? 1 : 0);
+  for (QWidget* row : std::array<QWidget*, 4>{editors_, verdict_, remark_, cases_})
+    rows->addWidget(row, row == editors_ ? 1 : 0);
   setEnabled(false);
 
   pause_.setSingleShot(true);
@@ -88,7 +91,8 @@ ExercisePanel::ExercisePanel(QWidget* parent) : QWidget(parent) {
   connect(cases_, &QListWidget::itemActivated, this, &ExercisePanel::choose_case);
 }
 
-void ExercisePanel::open(std::shared_ptr<const teaching::Exercise> exercise, const QString& answer, const Path& own_file) {
+void ExercisePanel::open(std::shared_ptr<const teaching::Exercise> exercise, const QString& answer,
+                         const Path& own_file) {
   std::error_code ignored;
   std::string first_text = exists(own_file, ignored) ? teaching::read_text(own_file) : exercise->start;
   close_exercise();
@@ -150,13 +154,15 @@ void ExercisePanel::show_marks() {
   for (int row = cases_->count() - 1; row >= 0; --row) {
     const teaching::Case& given = exercise_->cases[row];
     QListWidgetItem& item = *cases_->item(row);
-    item.setText((is_wrong(row) ? "✗ " : "✓ ") + (given.must_fire() ? tr("Fire: %1") : tr("Decline: %1")).arg(qt(given.about)));
+    item.setText((is_wrong(row) ? "✗ " : "✓ ") +
+                 (given.must_fire() ? tr("Fire: %1") : tr("Decline: %1")).arg(qt(given.about)));
     item.setToolTip(tooltip(item.text() + "\n" + qt(marks_.cases[row].remark.with_line())));
     item.setForeground(is_wrong(row) ? theme.problem_text : theme.good_text);
     if (is_wrong(row)) first_wrong = row;
   }
   constexpr int most_rows = 7;
-  cases_->setFixedHeight((std::min(cases_->count(), most_rows) * cases_->sizeHintForRow(0)) + (2 * cases_->frameWidth()));
+  cases_->setFixedHeight((std::min(cases_->count(), most_rows) * cases_->sizeHintForRow(0)) +
+                         (2 * cases_->frameWidth()));
   remark_->setMinimumHeight(2 * fontMetrics().lineSpacing());
   if (!is_wrong(cases_->currentRow())) cases_->setCurrentRow(first_wrong);
   show_remark();
@@ -215,7 +221,8 @@ void ExercisePanel::hand_in(const Path& folder) {
   const auto job = [this, exercise = exercise_, lua = text(), folder](const Worker::Context& context) {
     const Path file = teaching::rules_in(folder, *exercise);
     write_text(file, lua);
-    write_text(Path(file).replace_extension("txt"), report_text(*exercise, teaching::mark(*exercise, lua, context.stop)));
+    write_text(Path(file).replace_extension("txt"),
+               report_text(*exercise, teaching::mark(*exercise, lua, context.stop)));
     context.report([this, file] { Q_EMIT noted(tr("Wrote %1, and a report beside it").arg(qt_path(file))); });
   };
   writer_.start(job, [this](const QString& message) { Q_EMIT failed(message); });

@@ -44,7 +44,9 @@ class Form : public QDialog {
 
  private:
   void validate() {
-    buttons_->button(QDialogButtonBox::Ok)->setEnabled(std::ranges::all_of(checks_, [](auto& check) { return check(); }));
+    buttons_->button(QDialogButtonBox::Ok)->setEnabled(std::ranges::all_of(checks_, [](auto& check) {
+      return check();
+    }));
   }
 
   QDialogButtonBox* buttons_ = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
@@ -68,7 +70,8 @@ MadeInput read_picture(const Path& file, const Type& type, const PixelScale& sca
   QImageReader reader(qt_path(file));
   reader.setAutoTransform(true);
   const QImage original = reader.read();
-  require(!original.isNull(), "{}: it cannot be read as a picture: {}", to_string(file), reader.errorString().toStdString());
+  require(!original.isNull(), "{}: it cannot be read as a picture: {}", to_string(file),
+          reader.errorString().toStdString());
   const PictureLayout layout(type);
   Ints dims = type.dims();
   Int& height = dims[layout.height_axis];
@@ -76,10 +79,10 @@ MadeInput read_picture(const Path& file, const Type& type, const PixelScale& sca
   if (height == unknown_dim) height = original.height();
   if (width == unknown_dim) width = original.width();
   std::ranges::replace(dims, unknown_dim, 1);
-  const QImage fitted = original.convertToFormat(QImage::Format_RGB32)
-                            .scaled(static_cast<int>(width), static_cast<int>(height), Qt::IgnoreAspectRatio,
-                                    Qt::SmoothTransformation)
-                            .convertToFormat(QImage::Format_RGB888);
+  const QImage fitted =
+      original.convertToFormat(QImage::Format_RGB32)
+          .scaled(static_cast<int>(width), static_cast<int>(height), Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
+          .convertToFormat(QImage::Format_RGB888);
   std::vector<std::uint8_t> rgb;
   for (int y = 0; y < fitted.height(); ++y) rgb.insert(rgb.end(), fitted.scanLine(y), fitted.scanLine(y) + (3 * width));
   const bool is_grey = !layout.channel_axis || dims[*layout.channel_axis] == 1;

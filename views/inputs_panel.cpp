@@ -70,7 +70,8 @@ void InputsPanel::refresh() {
   for (const NodeId id : model().graph.inputs()) {
     const NodeData& input = model().graph[id];
     const QString origin = origin_of(model(), input.name);
-    (new QTreeWidgetItem(list_, {qt(input.name), qt(to_string(input.results[0])), origin}))->setToolTip(2, tooltip(origin));
+    (new QTreeWidgetItem(list_, {qt(input.name), qt(to_string(input.results[0])), origin}))
+        ->setToolTip(2, tooltip(origin));
   }
   list_->setCurrentItem(list_->topLevelItem(row > 0 && row < list_->topLevelItemCount() ? row : 0));
 }
@@ -84,8 +85,8 @@ NodeVersion InputsPanel::current_input() const {
 bool InputsPanel::takes(const Path& file) { return patterns().contains("*" + qt(suffix_of(file))); }
 
 void InputsPanel::choose_file() {
-  const QString file =
-      QFileDialog::getOpenFileName(this, tr("Load an input"), {}, tr("Tensors and pictures (%1)").arg(patterns().join(' ')));
+  const QString file = QFileDialog::getOpenFileName(this, tr("Load an input"), {},
+                                                    tr("Tensors and pictures (%1)").arg(patterns().join(' ')));
   if (!file.isEmpty()) take_file(to_path(file));
 }
 

@@ -18,7 +18,8 @@ void set_code_apart(const QTextBlock& block, const QWidget& widget) {
   std::vector<QTextCursor> pieces;
   for (auto part = block.begin(); !part.atEnd(); ++part) {
     const QTextFragment fragment = part.fragment();
-    if (!fragment.charFormat().fontFixedPitch() && !block.blockFormat().hasProperty(QTextFormat::BlockCodeFence)) continue;
+    if (!fragment.charFormat().fontFixedPitch() && !block.blockFormat().hasProperty(QTextFormat::BlockCodeFence))
+      continue;
     QTextCursor& piece = pieces.emplace_back(block);
     piece.setPosition(fragment.position());
     piece.setPosition(fragment.position() + fragment.length(), QTextCursor::KeepAnchor);
@@ -35,7 +36,9 @@ void typeset(QTextDocument& document, const QWidget& widget) {
   const double gap = widget.fontMetrics().height() / 2.0;
   document.setDocumentMargin(gap);
   document.setIndentWidth(2.5 * gap);
-  const auto is_code = [](const QTextBlock& block) { return block.blockFormat().hasProperty(QTextFormat::BlockCodeFence); };
+  const auto is_code = [](const QTextBlock& block) {
+    return block.blockFormat().hasProperty(QTextFormat::BlockCodeFence);
+  };
   for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
     QTextCursor cursor(block);
     QTextBlockFormat format = block.blockFormat();

@@ -127,7 +127,8 @@ void LuaEditor::keyPressEvent(QKeyEvent* event) {
 
 void LuaEditor::indent_lines(bool is_outwards) {
   QTextCursor selection = textCursor();
-  const QTextBlock end = document()->findBlock(std::max(selection.selectionEnd() - 1, selection.selectionStart())).next();
+  const QTextBlock end =
+      document()->findBlock(std::max(selection.selectionEnd() - 1, selection.selectionStart())).next();
   selection.beginEditBlock();
   for (QTextBlock block = document()->findBlock(selection.selectionStart()); block.isValid() && block != end;
        block = block.next()) {

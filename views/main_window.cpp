@@ -7,8 +7,10 @@
 #include <QStatusBar>
 
 #include "core/ir/text.h"
+#include "views/course.h"
 #include "views/findings_panel.h"
 #include "views/graph_pane.h"
+#include "views/inputs_panel.h"
 #include "views/inspector.h"
 #include "views/knobs_panel.h"
 #include "views/source_view.h"
@@ -57,6 +59,8 @@ MainWindow::MainWindow(Settings settings) : settings_(std::move(settings)), sess
   connect(&session_, &Session::failed, this, [this](const QString& message) { banner_->warn(message); });
   connect(&session_, &Session::scene_changed, &camera_, &Camera::show);
   add_storage_panel(*this);
+  add_values_menu(*this);
+  new Course(*this, settings_.examples_folder / ".." / "lessons");
 }
 
 // The widgets refer to the session and the camera, and so must go first.
@@ -165,16 +169,15 @@ void MainWindow::add_status_bar() {
 
 void MainWindow::open_file(const Path& path) {
   const bool is_rules = suffix_of(path) == ".lua" || is_plugin(path);
-  const bool is_inputs = suffix_of(path) == ".npz";
-  if (!is_rules && !is_inputs) {
+  const bool is_inputs = InputsPanel::takes(path);
+  if (std::error_code ignored; is_directory(path, ignored)) {
+    session_.findChild<Course*>()->open(path);
+  } else if (!is_rules && !is_inputs) {
     session_.open({path}, settings_.pipeline);
   } else if (session_.debugger() == nullptr) {
     banner_->warn(tr("Open a model first, and then add rules or inputs to it."));
   } else if (is_inputs) {
-    ModelOptions options = session_.debugger()->model()->options;
-    options.inputs_file = path;
-    options.input_files.clear();
-    session_.open(std::move(options), session_.debugger()->options(), session_.current_step());
+    findChild<InputsPanel*>()->take_file(path);
   } else {
     PipelineOptions options = session_.debugger()->options();
     std::erase(options.rule_files, path);

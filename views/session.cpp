@@ -52,6 +52,12 @@ void Session::run_again(PipelineOptions pipeline) {
   restart(std::move(pipeline), compilation_ ? debugger()->history() : nullptr);
 }
 
+void Session::change_inputs(ModelOptions model) {
+  const Place place = current_place();
+  open(std::move(model), debugger()->options());
+  wanted_place_ = place;
+}
+
 void Session::restart(PipelineOptions pipeline, const std::shared_ptr<const History>& earlier_run) {
   if (debugger()->model()->recording) {
     Q_EMIT failed(tr("A recording replays its own steps. Open the model to run the pipeline again."));

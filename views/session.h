@@ -28,6 +28,8 @@ class Session : public QObject {
   void open(ModelOptions model, PipelineOptions pipeline, std::optional<int> step = {});
   /// Runs the open model under other options, and returns to the same rewrite, or to the same number.
   void run_again(PipelineOptions pipeline);
+  /// Opens the same model with other inputs, and returns to the same rewrite and selection.
+  void change_inputs(ModelOptions model);
   void skip_step(int number);
   /// Runs the pipeline again with the rule applied to the selected node, and shows that step.
   void apply_by_hand(std::string_view rule);

@@ -61,7 +61,10 @@ Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
     legal_when_ = recording->legal_when;
   }
   if (options_.name.empty()) options_.name = model_->default_pipeline();
-  for (const Path& path : options_.rule_files) rule_files_.emplace_back(path);
+  for (const Path& path : options_.rule_files) {
+    const auto text = options_.rule_texts.find(path);
+    rule_files_.push_back(text != options_.rule_texts.end() ? RuleFile(path, text->second) : RuleFile(path));
+  }
   plan_ = whole_pipeline();
   if (model_->recording) return;
   require_known_knobs(options_.knobs, knobs_of(plan_));

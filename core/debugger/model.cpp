@@ -39,6 +39,7 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
     for (const auto& [name, tensor] : numpy::read_npz(options.inputs_file)) add(name, tensor);
   }
   for (const auto& [name, file] : options.input_files) add(name, numpy::read_npy(file));
+  for (const auto& [name, made] : options.made_inputs) add(name, made.tensor);
 
   graphdef::ReadOptions read_options{.outputs = options.outputs};
   for (const auto& [name, tensor] : tensors) read_options.fed.insert(name);
@@ -91,9 +92,9 @@ bool Model::can_make_inputs() const {
 }
 
 NamedTensors Model::inputs() const {
-  const bool has_files = !options.inputs_file.empty() || !options.input_files.empty();
-  if (recording && !has_files && !options.seed) return recording->inputs;
-  return options.seed || !has_files ? generate_inputs(graph, options.seed.value_or(0), 1, given_inputs) : given_inputs;
+  if (recording && !options.gives_inputs() && !options.seed) return recording->inputs;
+  return options.seed || !options.gives_inputs() ? generate_inputs(graph, options.seed.value_or(0), 1, given_inputs)
+                                                 : given_inputs;
 }
 
 }  // namespace passlens

@@ -56,8 +56,10 @@ void Exercise::add(const Path& folder) {
       if (setting.key == "leave") added.back().ops_left = op_counts(setting);
       if (setting.key != "leave" && !setting.value.empty()) added.back().about = setting.value;
     } else if (!(added.empty() ? setup : added.back().setup).take(setting, folder)) {
-      fail("there is no setting '{}'; there are graph, about, leave, decline, counterexample, inputs, pipeline, off and rules",
-           setting.key);
+      fail(
+          "there is no setting '{}'; there are graph, about, leave, decline, counterexample, inputs, pipeline, off and "
+          "rules",
+          setting.key);
     }
   };
   int number = 0;

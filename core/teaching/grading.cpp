@@ -30,7 +30,8 @@ void require_counterexample(const Path& submission, const Exercise& exercise, co
   folders.insert(folders.begin(), {counterexample_in(submission, exercise), submission});
   const auto folder = std::ranges::find_if(folders, is_reproducer);
   require(folder != folders.end(), "there is no counterexample: a folder with model.* and inputs.npz");
-  const auto model = std::make_shared<const Model>(ModelOptions{.file = model_in(*folder), .inputs_file = *folder / "inputs.npz"});
+  const auto model =
+      std::make_shared<const Model>(ModelOptions{.file = model_in(*folder), .inputs_file = *folder / "inputs.npz"});
   require(!model->recording, "the counterexample is a recording, and must be a model");
   Debugger debugger(model, faulty);
   const triage::Report report = debugger.check(debugger.compile().ending, {.stops_at_first = false});
@@ -86,7 +87,8 @@ Grade grade(const Exercise& exercise, const Path& submission) {
     const std::string lua = read_rules(submission, exercise);
     const Marks marks = mark(exercise, lua);
     result = {marks.passes(), marks.graphs, marks.fires, marks.declines, marks.values};
-    const auto wrong = std::ranges::find_if(marks.cases, [](const CaseMark& m) { return m.kind != CaseMark::Kind::right; });
+    const auto wrong =
+        std::ranges::find_if(marks.cases, [](const CaseMark& m) { return m.kind != CaseMark::Kind::right; });
     if (wrong != marks.cases.end()) {
       result.remark = trimmed(lua) == trimmed(exercise.start) ? "it is the starting file, unchanged"
                       : marks.error                           ? marks.error->with_line()
@@ -122,7 +124,8 @@ std::string grade_table(const Exercise& exercise, std::span<const std::pair<std:
   add({"Student", "Result", "Graphs", "Fires", "Declines", "Values", "Counterexample", "First fault"});
   for (const auto& [student, row] : grades) {
     add({one_line(student, longest_name), row.passes ? "pass" : "FAIL", text(row.graphs), text(row.fires),
-         text(row.declines), text(row.values), row.has_counterexample ? "yes" : "no", one_line(row.remark, longest_remark)});
+         text(row.declines), text(row.values), row.has_counterexample ? "yes" : "no",
+         one_line(row.remark, longest_remark)});
   }
   const auto passed = std::ranges::count_if(grades, [](const auto& entry) { return entry.second.passes; });
   return table + fmt::format("Passed: {} of {}.\n", passed, grades.size());

@@ -18,9 +18,9 @@ CaseMark explain_shortfall(const Debugger& debugger, const Snapshot& graph, cons
     for (const Answer& answer : debugger.why_not(graph, id)) {
       const int line = own_line(answer.outcome.where);
       if (answer.pass != own_rules || answer.outcome.is_applied || line < mark.remark.line) continue;
-      mark.remark = {fmt::format("{}. At '{}', {} declines: {}.", shortfall, graph[id].name, answer.rule,
-                                 answer.outcome.reason),
-                     line};
+      mark.remark = {
+          fmt::format("{}. At '{}', {} declines: {}.", shortfall, graph[id].name, answer.rule, answer.outcome.reason),
+          line};
       mark.node = id;
     }
   }
@@ -39,8 +39,9 @@ CaseMark mark_structure(const Case& given, const Debugger& debugger, const Step*
   for (const auto& [op, most] : given.ops_left) {
     const auto count = std::ranges::count(graph.ids(), op, [&](NodeId id) { return graph[id].op->name; });
     if (count <= most) continue;
-    return explain_shortfall(debugger, graph,
-                             fmt::format("It leaves {} {}, where {} may stay", count, op, most == 0 ? "none" : std::to_string(most)));
+    return explain_shortfall(
+        debugger, graph,
+        fmt::format("It leaves {} {}, where {} may stay", count, op, most == 0 ? "none" : std::to_string(most)));
   }
   return {.remark = {"It fires, and agrees on these inputs."}, .meets_demand = true};
 }
@@ -66,9 +67,9 @@ CaseMark mark_case(const Case& given, std::string_view lua, const std::stop_toke
   if (mark.keeps_values) return mark;
   const std::string preface = mark.kind == Kind::must_decline ? "It fires where it must decline" : "A value changes";
   mark.kind = Kind::changes_values;
-  mark.remark = report.findings.empty()
-                    ? Remark{fmt::format("The values cannot be checked: {}.", report.why_unchecked)}
-                    : Remark{fmt::format("{}: {}.", preface, report.findings[0].message), line_of(report.findings[0].step)};
+  mark.remark = report.findings.empty() ? Remark{fmt::format("The values cannot be checked: {}.", report.why_unchecked)}
+                                        : Remark{fmt::format("{}: {}.", preface, report.findings[0].message),
+                                                 line_of(report.findings[0].step)};
   return mark;
 }
 
@@ -83,7 +84,8 @@ Remark Remark::from_error(std::string_view message) {
   Remark remark;
   if (const std::size_t at = message.find(fmt::format("{}:", own_rules)); at != std::string_view::npos) {
     message.remove_prefix(at + own_rules.size() + 1);
-    message.remove_prefix(std::from_chars(message.data(), message.data() + message.size(), remark.line).ptr - message.data());
+    message.remove_prefix(std::from_chars(message.data(), message.data() + message.size(), remark.line).ptr -
+                          message.data());
     if (message.starts_with(':')) message.remove_prefix(1);
   }
   remark.text = trimmed(message);
@@ -114,7 +116,9 @@ Marks mark(const Exercise& exercise, std::string_view lua, const std::stop_token
     // An endless loop takes seconds to be caught, and once is enough.
     is_hopeless |= latest.kind == Kind::error && latest.remark.text.starts_with("it was stopped");
     if (latest.kind == Kind::error && !marks.error) marks.error = latest.remark;
-    const auto count = [](Marks::Share& share, bool is_right) { share = {share.right + (is_right ? 1 : 0), share.of + 1}; };
+    const auto count = [](Marks::Share& share, bool is_right) {
+      share = {share.right + (is_right ? 1 : 0), share.of + 1};
+    };
     count(marks.graphs, latest.kind == Kind::right);
     count(given.must_fire() ? marks.fires : marks.declines, latest.meets_demand);
     count(marks.values, latest.keeps_values);

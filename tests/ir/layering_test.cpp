@@ -7,8 +7,8 @@ class LayeringTest : public QObject {
 
  private Q_SLOTS:
   void each_folder_of_the_core_includes_only_those_before_it() {
-    const QStringList order{"ir",      "schemas",   "kernels", "dialects", "eval",      "passes",
-                            "formats", "scripting", "triage",  "layout",   "recording", "debugger"};
+    const QStringList order{"ir",        "schemas", "kernels", "dialects",  "eval",     "passes",  "formats",
+                            "scripting", "triage",  "layout",  "recording", "debugger", "teaching"};
     const QDir core(PASSLENS_SOURCE_DIR "/core");
     const QRegularExpression include("#include .([A-Za-z_/.]+)");
     int includes_seen = 0;

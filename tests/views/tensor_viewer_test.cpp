@@ -149,7 +149,8 @@ class TensorViewerTest : public QObject {
         QVERIFY(!summary.contains("<b>"));
         QVERIFY(summary.contains(a.quantization || b.quantization ? "3 scales do not fit"
                                  : shapes_differ                  ? "The shapes differ"
-                                                                  : a.tensor || b.tensor ? "table" : ""));
+                                 : a.tensor || b.tensor           ? "table"
+                                                                  : ""));
       }
     }
   }
