@@ -5,6 +5,7 @@
 
 #include "core/dialects/common_rows.h"
 #include "core/dialects/tfl_quantized.h"
+#include "core/dialects/tfl_rows.h"
 #include "core/kernels/convolution.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/sampling.h"
@@ -20,13 +21,6 @@ using k::Reduction;
 using k::Unary;
 using Specs = std::vector<AttributeSpec>;
 
-/// Gives the op a slot for an activation, which is applied to whatever it computes.
-Op activated(Op op) {
-  op.attributes.push_back({activation, "NONE", {"NONE", "RELU", "RELU6", "RELU_N1_TO_1"}});
-  op.meaning = [plain = std::move(op.meaning)](const Call& c) { return activate(c, plain(c).terms.front()); };
-  return op;
-}
-
 Specs window_specs(Specs particular) {
   particular.insert(particular.begin(), {{"padding", "SAME", {"SAME", "VALID"}}, {"stride_h", 1}, {"stride_w", 1}});
   return particular;
@@ -41,14 +35,31 @@ Term multiply_by_weights(const Call& c) {
   return rows::add_bias(k::fully_connected(as_rows(c[0], c[1], c("keep_num_dims").flag()), c[1]), c[2]);
 }
 
-Term normalize_instances(const Call& c) {
-  require(c[0].rank() == 4, "it is implemented only for rank 4, not for {}", c[0].type());
-  require(c[1].rank() == 1 && c[2].rank() == 1, "gamma and beta must be vectors");
-  const auto over_pixels = [](const Term& x) { return k::reduce(Reduction::mean, x, Ints{1, 2}, true); };
-  const Term centre = over_pixels(c[0]);
-  const Term variance = over_pixels(k::binary(Binary::squared_difference, c[0], centre));
-  const Term gain = c[1] * k::unary(Unary::rsqrt, variance + k::scalar(c("epsilon").real(), c[0]));
-  return (c[0] * gain) + (c[2] - (centre * gain));
+Term root_mean_square_pool(const Term& x, const k::Window& window) {
+  return k::unary(Unary::sqrt, k::average_pool(x * x, window));
+}
+
+Term convolve_volumes(const Call& c) {
+  require(c[1].rank() == 5, "it needs a filter of rank 5, not {}", c[1].type());
+  const k::Window plane = window_of(c.attributes);
+  const k::Window depth{.strides = {c("stride_d").integer(), 1},
+                        .dilations = {c("dilation_d_factor").integer(), 1},
+                        .padding = plane.padding};
+  const auto convolve = [](const Term& images, const Term& taps, const k::Window& window) {
+    return k::conv2d(images, taps, k::FilterLayout::ohwi, window);
+  };
+  return rows::add_bias(k::conv3d(c[0], k::transpose(c[1], {4, 0, 1, 2, 3}), depth, plane, 0, convolve), c[2]);
+}
+
+Op clamping(std::string_view name, std::string_view summary, double low) {
+  Op op = rows::relu(name);
+  op.summary = summary;
+  op.meaning = [low](const Call& c) { return k::clamp(c[0], low, 1); };
+  return op;
+}
+
+Term scale_negatives(const Call& c) {
+  return k::select(k::binary(Binary::less, c[0], k::scalar(0, c[0])), c[0] * c[1], c[0]);
 }
 
 /// A node that a rule has only just made cannot say which integers it wants, and gets int8.
@@ -89,7 +100,10 @@ std::vector<Op> layers() {
                    return rows::add_bias(k::transpose_conv2d(c[0], c[1], c[2], window_of(c.attributes)), c[3]);
                  },
                  {},
-                 1}),
+                 2}),
+      activated({"tfl.CONV_3D", Category::layer, "input filter bias?",
+                 window_specs({{"stride_d", 1}, {"dilation_d_factor", 1}, dilations[0], dilations[1]}),
+                 "A convolution of volumes with a DHWIO filter.", convolve_volumes}),
       activated({fully_connected.name,
                  Category::layer,
                  "input weights bias?",
@@ -99,19 +113,13 @@ std::vector<Op> layers() {
       rows::matmul("tfl.BATCH_MATMUL", "adj_x", "adj_y"),
       pool(max_pool_2d.name, "The largest element of each window.", k::max_pool),
       pool(average_pool_2d.name, "The mean of each window, padding left out.", k::average_pool),
-      rows::local_response_norm("tfl.LOCAL_RESPONSE_NORMALIZATION", "radius"),
+      pool("tfl.L2_POOL_2D", "The root mean square of each window, padding left out.", root_mean_square_pool),
       {"tfl.SOFTMAX",
        Category::activation,
        "logits",
        {{"beta", 1.0}},
        "exp(beta × x), scaled to sum to 1 along the last axis.",
        [](const Call& c) { return k::softmax(c("beta") == 1.0 ? c[0] : c[0] * k::scalar(c("beta").real(), c[0])); }},
-      activated({instance_norm.name,
-                 Category::normalization,
-                 "input gamma beta",
-                 {{"epsilon", 0.0}},
-                 "Circle only: normalises each channel of each image, then scales and shifts it.",
-                 normalize_instances}),
       rows::log_softmax("tfl.LOG_SOFTMAX"),
       rows::reduction("tfl.SUM", Reduction::sum),
       rows::reduction(mean.name, Reduction::mean),
@@ -159,6 +167,14 @@ std::vector<Op> elementwise() {
       rows::unary(tanh.name, Unary::tanh),
       rows::relu(relu.name),
       rows::relu6(relu6.name),
+      clamping("tfl.RELU_N1_TO_1", "x, held between −1 and 1.", -1),
+      clamping("tfl.RELU_0_TO_1", "x, held between 0 and 1.", 0),
+      {"tfl.PRELU",
+       Category::activation,
+       "x alpha",
+       {},
+       "x where it is positive, and alpha × x elsewhere.",
+       scale_negatives},
       rows::leaky_relu("tfl.LEAKY_RELU"),
       {gelu.name,
        Category::activation,
@@ -230,15 +246,6 @@ std::vector<Op> movement() {
   };
 }
 
-/// The runtime clears a variable's bytes, to the zero point only if they are int8.
-Term starting_state(const Call& c) {
-  const Type type = c.declared();
-  if (!type.is_static()) return Term(type);
-  const bool has_zero_point = type.dtype == DType::i8 && type.quantization && !type.quantization->zero_points.empty();
-  const auto zero = static_cast<double>(has_zero_point ? type.quantization->zero_points[0] : 0);
-  return k::broadcast_to(Tensor::scalar(zero, type.dtype), type.dims());
-}
-
 /// Which attribute holds each number of a window.
 auto window_fields(k::Window& window) {
   return std::to_array<std::pair<std::string_view, Int*>>({
@@ -253,18 +260,28 @@ auto window_fields(k::Window& window) {
 
 }  // namespace
 
+Op activated(Op op) {
+  op.attributes.push_back({activation, "NONE", {"NONE", "RELU", "RELU6", "RELU_N1_TO_1"}});
+  op.meaning = [plain = std::move(op.meaning)](const Call& c) { return activate(c, plain(c).terms.front()); };
+  return op;
+}
+
 std::vector<Op> table() {
   std::vector<Op> ops;
-  for (const auto group : {layers, elementwise, movement}) std::ranges::move(group(), std::back_inserter(ops));
+  for (const auto group : {layers, normalization_rows, elementwise, movement, indexing_rows})
+    std::ranges::move(group(), std::back_inserter(ops));
+  for (Op& op : ops) add_quantized_meaning(op);
+  std::ranges::move(recurrent_rows(), std::back_inserter(ops));
   // A reshape's operand says what `new_shape` does, and the last three bear only on quantised arithmetic.
-  static const std::vector<std::string_view> annotations{
-      op_version, result_names, "new_shape", "pot_scale_int16", "asymmetric_quantize_inputs", "quantized_bias_type"};
-  for (Op& op : ops) {
-    op.annotations = &annotations;
-    add_quantized_meaning(op);
-  }
-  ops.push_back(
-      {variable.name, Category::control, "", {}, "The state of a recurrent op, which starts at zero.", starting_state});
+  static const std::vector<std::string_view> annotations{op_version,
+                                                         result_names,
+                                                         mutated_inputs,
+                                                         intermediate_count,
+                                                         "new_shape",
+                                                         "pot_scale_int16",
+                                                         "asymmetric_quantize_inputs",
+                                                         "quantized_bias_type"};
+  for (Op& op : ops) op.annotations = &annotations;
   return ops;
 }
 
@@ -275,6 +292,7 @@ std::pair<float, float> activation_range(std::string_view name) {
 }
 
 Term activate(const Call& c, const Term& x) {
+  if (c(activation) == "TANH") return k::unary(Unary::tanh, x);
   const auto [low, high] = activation_range(c(activation).text());
   return c(activation) == "NONE" ? x : k::clamp(x, low, high);
 }

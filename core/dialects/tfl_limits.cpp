@@ -38,6 +38,18 @@ std::vector<std::pair<std::string, Limits>> measured_limits() {
       {"CONCATENATION", {{f32, i32, i64, i16, i8, u8, u32, boolean}}},
       {"PAD PADV2", {{f32, i32, i64, i16, i8, u8}, 5}},
       {"SPACE_TO_BATCH_ND BATCH_TO_SPACE_ND SPACE_TO_DEPTH DEPTH_TO_SPACE", {{f32, i32, i64, i8, u8}, 4}},
+      {"DEQUANTIZE", {{f16}}},
+      {"RANK", {{f32, f64, f16, i32, i64, i16, i8, u8, u16, u32, u64, boolean}}},
+      {"BROADCAST_ARGS", {{i32, i64}}},
+      {"ZEROS_LIKE CUMSUM", {{f32, i32, i64}}},
+      {"SEGMENT_SUM", {{f32, i32}}},
+      {"EMBEDDING_LOOKUP GATHER_ND", {{f32, i32, i64, i16, i8, u8, boolean}}},
+      {"SCATTER_ND", {{f32, i32, i64, i8, u8, boolean}}},
+      {"SPARSE_TO_DENSE", {{f32, i32, i64, i8, u8}, 4}},
+      {"DYNAMIC_UPDATE_SLICE", {{f32, f16, i32, i64, i8, boolean}}},
+      {"REVERSE_SEQUENCE", {{f32, i32, i64, i16, u8}}},
+      {"WHERE", {{f32, i32, i64, i8, u8, u32, boolean}}},
+      {"TOPK_V2", {{f32, i32, i64, i16, i8, u8}}},
       {"RESIZE_NEAREST_NEIGHBOR", {{f32, i16, i8, u8}}},
   };
 }

@@ -118,13 +118,15 @@ Op::Meaning quantized_meaning_of(const Op& op) {
 void add_quantized_meaning(Op& op) {
   op.keeps_quantization = is_among(op, moving_ops) || is_among(op, strict_ops) || is_among(op, conserving_ops);
   if (is_among(op, moving_ops) || is_among(op, reading_ops)) return;
-  op.meaning = [plain = op.meaning, quantized = quantized_meaning_of(op)](const Call& c) {
+  op.meaning = [plain = op.meaning, quantized = quantized_meaning_of(op)](const Call& c) -> Results {
     if (!meets_quantization(c)) return plain(c);
-    Results results = quantized(c);
-    if (is_new(c) && !c.node.op->keeps_quantization) {
-      for (Term& term : results.terms) term = Term(term.type());
+    try {
+      const Term result = quantized(c).terms.front();
+      return is_new(c) && !c.node.op->keeps_quantization ? Term(result.type()) : result;
+    } catch (const NotYetKnown&) {
+      if (is_new(c)) throw;
+      return Term(Type{c.declared().dtype});  // It need not be that of any operand.
     }
-    return results;
   };
 }
 
@@ -162,7 +164,7 @@ Grid operand_grid(const Call& c, std::size_t slot, std::initializer_list<DType> 
 }
 
 Grid result_grid(const Call& c, std::size_t result) {
-  if (is_new(c)) return operand_grid(c, c.node.op->name == transpose_conv.name ? 2 : 0);
+  if (is_new(c)) return operand_grid(c, c.node.op->dtype_operand);
   const Type type = c.declared(result);
   require(stands_for_reals(type.dtype, type.quantization.get()), "its result is {}, and not quantised", type);
   return grid_of(type.with_shape(std::nullopt), *type.quantization);

@@ -49,6 +49,8 @@ kernels::Bounds activation_bounds(const Call& c);
 
 /// Whether an op with float activations and quantised weights gives its activations a zero point.
 bool has_asymmetric_inputs(const Call& c);
+/// The floats that an operand holds, or that its hybrid weights stand for.
+Term real_weights(const Call& c, std::size_t slot);
 /// `x` times the transpose of the quantised matrix `weights`, with `x` quantised row by row as the model runs.
 Term hybrid_product(const Term& x, const Term& weights, const Quantization& quantization, bool is_asymmetric);
 

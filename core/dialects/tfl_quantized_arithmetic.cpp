@@ -94,10 +94,11 @@ Term square_difference(const Call& c) {
                  out.from_sums(step * step / std::ldexp(out.scale, 2 * headroom)));
 }
 
-/// Eight bits are compared in steps of 1/256, however fine their scales.
+/// Eight bits are compared in steps of 1/256, however fine their scales, and int16 is compared raw.
 Op::Meaning comparison(Binary op) {
   return [op](const Call& c) {
-    const Sides sides(c, {i8, u8});
+    const Sides sides(c, {i8, u8, i16});
+    if (sides.x.dtype == i16) return k::binary(op, c[0], c[1]);
     return k::binary(op, k::rescale(c[0], aligning(sides.x, sides.x.scale, 8)),
                      k::rescale(c[1], aligning(sides.y, sides.y.scale, 8)));
   };

@@ -1,6 +1,8 @@
 // Quantised ops that add up many elements. A layer with float activations and quantised weights is called hybrid.
 
 #include <bit>
+#include <cmath>
+#include <numeric>
 
 #include "core/dialects/common_rows.h"
 #include "core/dialects/tfl.h"
@@ -144,7 +146,7 @@ Term multiply_by_weights(const Call& c) {
 
 Term with_last_axes_swapped(const Term& x) {
   Ints order(x.rank());
-  for (Int axis = 0; axis < x.rank(); ++axis) order[axis] = axis;
+  std::iota(order.begin(), order.end(), 0);
   std::swap(order[normalize_axis(-2, x.rank())], order.back());
   return k::transpose(x, order);
 }
@@ -205,10 +207,38 @@ Term add_up(const Call& c, bool averages) {
   const Term sums = k::reduce(k::Reduction::sum, k::cast(c[0], i32), c[1].ints(), c("keep_dims").flag());
   if (!sums.is_known() || (!averages && in.dtype == i16)) return k::cast(sums, in.dtype);
   const Int count = element_count(c[0].dims()) / std::max<Int>(element_count(sums.dims()), 1);
+  if (!averages && in.dtype == i8) {
+    // The reference kernel misreads int8 as uint8, so this follows the built-in one.
+    const float ratio = in.scale / out.scale;
+    const Term offset = Tensor::scalar(static_cast<float>(in.zero) * ratio * static_cast<float>(count));
+    return k::quantize((k::cast(sums, f32) * Tensor::scalar(ratio)) - offset, {{1}, {out.zero}}, i8);
+  }
   k::Rescaling rescaling = out.from_sums(double{in.scale} / out.scale);
   rescaling.from_zero = in.zero * count;
   if (averages && count > 0) rescaling.multipliers[0] = divided(rescaling.multipliers[0], count);
   return k::rescale(sums, rescaling);
+}
+
+/// Each partial product is brought back by an equal share of the result's scale.
+Term multiply_together(const Call& c) {
+  const Grid in = operand_grid(c, 0, {i8, i16});
+  const Grid out = result_grid(c);
+  const Ints axes = c[1].ints();
+  const Type type = k::reduce(k::Reduction::product, Term(c[0].type()), axes, c("keep_dims").flag()).type();
+  if (!c[0].is_known()) return Term(type);
+  require(element_count(c[0].dims()) > 0, "it is not implemented for the empty {}", c[0].type());
+  Ints order(c[0].rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](Int axis) {
+    return std::ranges::count(axes, axis) + std::ranges::count(axes, axis - c[0].rank()) > 0;
+  });
+  const Term steps = k::cast(c[0], i64) - Tensor::scalar(static_cast<double>(in.zero), i64);
+  const Term rows = k::reshape(k::transpose(steps, order), Tensor::indices({-1, element_count(type.dims())}));
+  const double share = in.scale / std::pow(double{out.scale}, 1.0 / static_cast<double>(rows.dim(0)));
+  Term product;
+  for (const Term& factor : k::unpack(rows, 0, rows.dim(0)))
+    product = product ? k::cast(k::rescale(product * factor, Grid{i32}.from_sums(share)), i64) : factor;
+  return k::with_dims(k::rescale(product, out.from_sums(share)), type.dims());
 }
 
 Term resize(const Call& c) {
@@ -221,6 +251,11 @@ Term resize(const Call& c) {
 bool has_asymmetric_inputs(const Call& c) {
   const Attribute* stated = c.attributes.find("asymmetric_quantize_inputs");
   return stated != nullptr && stated->flag();
+}
+
+Term real_weights(const Call& c, std::size_t slot) {
+  if (!is_quantized(c, slot)) return c[slot];
+  return k::cast(signed_weights(c[slot], quantization_of(c, slot)), f32) * Tensor::scalar(operand_grid(c, slot).scale);
 }
 
 Term hybrid_product(const Term& x, const Term& weights, const Quantization& q, bool is_asymmetric) {
@@ -243,6 +278,7 @@ Meanings quantized_layers() {
       {"AVERAGE_POOL_2D", pooling(k::rounded_average_pool)},
       {"MEAN", [](const Call& c) { return add_up(c, true); }},
       {"SUM", [](const Call& c) { return add_up(c, false); }},
+      {"REDUCE_PROD", multiply_together},
       {"RESIZE_BILINEAR", resize},
   };
 }

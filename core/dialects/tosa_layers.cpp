@@ -98,7 +98,6 @@ Term convolve_depthwise(const Call& c, const Factors& f) {
                      : k::integer_depthwise_conv2d(f.x, filter, window, f.zeros);
 }
 
-/// One convolution of images for each plane of the filter.
 Term convolve_volumes(const Call& c, const Factors& f) {
   const Term& x = f.x;
   const Term& weight = f.weight;
@@ -113,25 +112,9 @@ Term convolve_volumes(const Call& c, const Factors& f) {
                          {pads[(2 * a) + 1], pads[(2 * b) + 1]}},
                         {x.dims()[a + 1], x.dims()[b + 1]});
   };
-  const Int depth = window_along(0, 0).output_size({x.dim(1), x.dim(1)})[0];
-  const k::Window window = window_along(1, 2);
-  const k::Pair size = window.output_size({x.dim(2), x.dim(3)});
-  const Ints dims{x.dim(0), depth, size[0], size[1], weight.dim(0)};
-  if (!x.is_known() || !weight.is_known()) return f.unknown_sums(dims);
-
-  const Term padded =
-      k::pad(x, {0, 0, pads[0], pads[1], 0, 0, 0, 0, 0, 0}, k::scalar(static_cast<double>(f.zeros.input), x));
-  Term sum;
-  Int first = 0;
-  for (const Term& plane : k::unpack(weight, 1, weight.dim(1))) {
-    const Term taken =
-        k::strided_slice(padded, {0, first}, {x.dim(0), first + ((depth - 1) * strides[0]) + 1}, {1, strides[0]}, {});
-    const Term images = k::with_dims(taken, {x.dim(0) * depth, x.dim(2), x.dim(3), x.dim(4)});
-    const Term part = f.conv2d(images, plane, window);
-    sum = sum ? sum + part : part;
-    first += dilations[0];
-  }
-  return k::with_dims(sum, dims);
+  return k::conv3d(
+      x, weight, window_along(0, 0), window_along(1, 2), f.zeros.input,
+      [&](const Term& images, const Term& taps, const k::Window& window) { return f.conv2d(images, taps, window); });
 }
 
 /// All that the filter reaches, with a border that `out_pad` adds or, where it is negative, takes away.

@@ -1,6 +1,7 @@
 #include "core/kernels/convolution.h"
 
 #include "core/kernels/arithmetic.h"
+#include "core/kernels/joining.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/onednn.h"
 #include "core/kernels/shaping.h"
@@ -96,6 +97,38 @@ Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window) {
   require_filter(filter);
   require(filter.dim(0) == 1, "a depthwise filter starts with an axis of size 1, unlike {}", filter.type());
   return conv2d(x, with_dims(filter, {filter.dim(1), filter.dim(2), 1, filter.dim(3)}), FilterLayout::hwio, window);
+}
+
+Term conv3d(const Term& x, const Term& filter, Window depth, Window plane, Int border,
+            const std::function<Term(const Term&, const Term&, const Window&)>& convolve) {
+  require(x.rank() == 5 && filter.rank() == 5 && merge(x.dim(4), filter.dim(4)), "{} does not fit the channels of {}",
+          filter.type(), x.type());
+  if (!filter.type().is_static()) throw NotYetKnown();
+  depth.size = {filter.dim(1), 1};
+  depth.before[1] = depth.after[1] = 0;
+  plane.size = {filter.dim(2), filter.dim(3)};
+  const Int planes = depth.output_size({x.dim(1), 1})[0];
+  const Pair size = plane.output_size({x.dim(2), x.dim(3)});
+  const Ints dims{x.dim(0), planes, size[0], size[1], filter.dim(0)};
+  if (!x.is_known() || !filter.is_known()) {
+    const Term taps(Type{filter.dtype(), Ints{filter.dim(0), filter.dim(2), filter.dim(3), filter.dim(4)}});
+    return Term(convolve(Term(Type{x.dtype()}), taps, plane).type().with_shape(dims));
+  }
+
+  depth = depth.spelled_out({x.dim(1), 1});
+  const Term padded =
+      pad(x, {0, 0, depth.before[0], depth.after[0], 0, 0, 0, 0, 0, 0}, scalar(static_cast<double>(border), x));
+  const Int stride = depth.strides[0];
+  Term sum;
+  Int first = 0;
+  for (const Term& taps : unpack(filter, 1, filter.dim(1))) {
+    const Term taken =
+        strided_slice(padded, {0, first}, {x.dim(0), first + ((planes - 1) * stride) + 1}, {1, stride}, {});
+    const Term part = convolve(with_dims(taken, {x.dim(0) * planes, x.dim(2), x.dim(3), x.dim(4)}), taps, plane);
+    sum = sum ? sum + part : part;
+    first += depth.dilations[0];
+  }
+  return with_dims(sum, dims);
 }
 
 Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, const Window& window) {

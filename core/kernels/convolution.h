@@ -14,6 +14,11 @@ Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window windo
 /// The filter is [1, height, width, channels × multiplier]; output `c × multiplier + m` comes from channel `c`.
 Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window);
 
+/// Of NDHWC volumes, with an ODHWI filter. The height of the window `depth` speaks of the depth.
+/// It is a sum of calls of `convolve`, one for each plane of the filter, on a volume padded in depth with `border`.
+Term conv3d(const Term& x, const Term& filter, Window depth, Window plane, Int border,
+            const std::function<Term(const Term&, const Term&, const Window&)>& convolve);
+
 /// Runs backwards the convolution that `window` makes on an image of `shape`. The filter is OHWI.
 Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, const Window& window);
 /// The same, with `product` in the place of `fully_connected`. Its element type is that of the result.

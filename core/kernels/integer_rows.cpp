@@ -119,7 +119,47 @@ Tensor compute_l2_normalize(const Job& job, const int& bits_before, const int& b
   });
 }
 
+Tensor compute_layer_norm(const Job& job, const int32_t& least_variance) {
+  constexpr int bits = 10;
+  const Row gain = job[1].values<int32_t>();
+  const Row bias = job[2].values<int32_t>();
+  return by_rows(job, [&](Row row, std::span<int32_t> out) {
+    Int sum = 0;
+    Int squares = 0;
+    for (const Int x : row) {
+      sum += x;
+      squares += x * x;
+    }
+    constexpr Int one = Int{1} << (2 * bits);
+    const Int mean = (sum << bits) / std::ssize(row);
+    const auto variance = static_cast<int32_t>(((squares * (one / std::ssize(row))) - (mean * mean)) / one);
+    const Multiplier inverse_deviation = fixed::inverse_root(variance < 1 ? least_variance : variance);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const int32_t normal = scale(static_cast<int32_t>((row[i] << bits) - mean), inverse_deviation);
+      out[i] = static_cast<int32_t>(rounding_shift(add(multiply(normal, gain[i]), bias[i]), bits));
+    }
+  });
+}
+
 }  // namespace
+
+Term integer_layer_norm(const Term& x, const Term& gain, const Term& bias, int32_t least_variance) {
+  for (const Term& vector : {gain, bias})
+    require(merge(element_count(vector.dims()), x.dim(-1)).has_value(), "{} does not fit {}", vector.type(), x.type());
+  return derive(widen(x).type(), {widen(x), widen(gain), bias}, compute_layer_norm, least_variance);
+}
+
+Term integer_sigmoid(const Term& x) {
+  return derive(x.type(), {x},
+                [](const Job& job) { return map<int16_t>(job[0], [](int16_t v) { return fixed::sigmoid(v, 3); }); });
+}
+
+Term integer_tanh(const Term& x, int integer_bits) {
+  const auto arithmetic = [](const Job& job, const int& bits) {
+    return map<int16_t>(job[0], [bits](int16_t v) { return fixed::tanh(v, bits); });
+  };
+  return derive(x.type(), {x}, arithmetic, integer_bits);
+}
 
 Term integer_softmax(const Term& x, double step, DType dtype) {
   if (x.dtype() == DType::i16 && dtype == DType::i16) return softmax_of_int16(x, static_cast<float>(step));

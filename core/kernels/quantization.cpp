@@ -131,9 +131,9 @@ DynamicSteps quantize_dynamically(const Term& x, Int first_axis, bool is_asymmet
   }
   const Term range = unless_zero(cast(high, DType::f64) - cast(low, DType::f64), 255);
   const Term scales = cast(range / scalar(255, range), DType::f32);
-  const Term zeros = derive(low.type(), {low, high}, compute_zero_points);
-  const Term raw = clamp(nearest_int32(zeros + (x * unary(Unary::reciprocal, scales))), -128, 127);
-  return {cast(raw - cast(zeros, DType::i32), DType::i16), scales};
+  const Term zeros = cast(derive(low.type(), {low, high}, compute_zero_points), DType::i32);
+  const Term raw = clamp(nearest_int32(x * unary(Unary::reciprocal, scales)) + zeros, -128, 127);
+  return {cast(raw - zeros, DType::i16), scales};
 }
 
 Term at_once(const Terms& operands, const std::function<Term(const Terms&)>& formula) {

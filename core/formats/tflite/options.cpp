@@ -171,18 +171,17 @@ void add_integer(FlatBufferBuilder& builder, const reflection::Field& field, Int
 }
 
 void add_scalar(FlatBufferBuilder& builder, const reflection::Field& field, const Attribute& value) {
+  const auto number = [&] {
+    const bool is_named = field.type()->index() >= 0 && std::holds_alternative<std::string>(value.variant());
+    return is_named ? enum_value(*schema().enums()->Get(field.type()->index()), value.text()) : value.integer();
+  };
   switch (field.type()->base_type()) {
     case reflection::Bool: add_integer<std::uint8_t>(builder, field, value.flag() ? 1 : 0); break;
-    case reflection::Int: add_integer<std::int32_t>(builder, field, value.integer()); break;
+    case reflection::Int: add_integer<std::int32_t>(builder, field, number()); break;
     case reflection::UInt: add_integer<std::uint32_t>(builder, field, value.integer()); break;
     case reflection::Long: add_integer<std::int64_t>(builder, field, value.integer()); break;
     case reflection::Float: builder.AddElement(field.offset(), static_cast<float>(value.real())); break;
-    default: {
-      const bool is_named = field.type()->index() >= 0 && std::holds_alternative<std::string>(value.variant());
-      add_integer<std::int8_t>(
-          builder, field,
-          is_named ? enum_value(*schema().enums()->Get(field.type()->index()), value.text()) : value.integer());
-    }
+    default: add_integer<std::int8_t>(builder, field, number());
   }
 }
 
