@@ -108,11 +108,13 @@ class TfliteReadTest : public QObject {
   }
 
   void an_op_without_a_row_keeps_its_options() {
-    HandMade file{.code = BuiltinOperator::SVDF, .options_type = BuiltinOptions::SVDFOptions};
-    file.options = tflite::CreateSVDFOptions(file.out, 4, tflite::Activation::TANH).Union();
+    HandMade file{.code = BuiltinOperator::BCQ_FULLY_CONNECTED,
+                  .identifier = "CIR0",
+                  .options_type = BuiltinOptions::BCQFullyConnectedOptions};
+    file.options = tflite::CreateBCQFullyConnectedOptions(file.out, 4, tflite::Activation::TANH).Union();
     const tflite::Contents again = round_trip(read(std::move(file)));
     QVERIFY(last_op(again.graph).is(Category::opaque));
-    QCOMPARE(last_op(again.graph).attributes.get("rank").integer(), 4);
+    QCOMPARE(last_op(again.graph).attributes.get("weights_hidden_size").integer(), 4);
     COMPARE_TEXT(last_op(again.graph).attributes.get("fused_activation_function").text(), "TANH");
   }
 
@@ -161,7 +163,8 @@ class TfliteReadTest : public QObject {
   }
 
   void a_recording_carries_the_envelope() {
-    const tflite::Contents contents = read({.is_quantized = true, .identifier = "CIR0"});
+    const tflite::Contents contents =
+        read({.code = BuiltinOperator::CUSTOM, .is_quantized = true, .identifier = "CIR0"});
     QCOMPARE(cli("compile hand.bin -o hand.passlens").status, 0);
     const Recording recording = read_recording(scratch_ / "hand.passlens");
     COMPARE_TEXT(recording.pipeline, "circle");

@@ -141,7 +141,7 @@ template <class Wanted>
 Roots tfl_ops(const Wanted& is_wanted) {
   Roots roots;
   for (const Op& op : all_ops()) {
-    if (op.dialect() == "tfl" && is_wanted(op)) roots.ops.push_back(&op);
+    if (op.dialect() == "tfl" && op.name != tfl::variable.name && is_wanted(op)) roots.ops.push_back(&op);
   }
   return roots;
 }
