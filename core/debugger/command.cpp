@@ -39,6 +39,7 @@ std::vector<std::string> check_command(const ModelOptions& model, const Pipeline
   for (const auto& [name, dims] : model.input_shapes)
     add("--input-shape", fmt::format("{}={}", name, fmt::join(dims, ",")));
   if (model.seed) add("--seed", std::to_string(*model.seed));
+  if (model.iteration_cap != default_iteration_cap) add("--max-iterations", std::to_string(model.iteration_cap));
   for (const std::string& name : model.outputs) add("--output", name);
 
   if (!pipeline.name.empty()) add("--pipeline", pipeline.name);

@@ -2,6 +2,7 @@
 
 #include "core/debugger/sources.h"
 #include "core/formats/tflite/tflite.h"
+#include "core/ir/regions.h"
 #include "core/ir/text.h"
 #include "core/ir/verifier.h"
 #include "core/passes/pipelines.h"
@@ -114,6 +115,7 @@ std::pair<std::shared_ptr<const History>, Ending> Debugger::compile_other(const 
 
 triage::Report Debugger::check(const Ending& ending, const triage::CheckOptions& options) const {
   const NamedTensors inputs = concerning(to_string(model_->options.file), [&] { return model_->inputs(); });
+  const LoopLimits limits(model_->options.iteration_cap, options.stop);
   return triage::check(history(), ending, inputs, options);
 }
 
@@ -156,6 +158,7 @@ void Debugger::export_model(const Path& path) const {
     if (model_->envelope && !model_->envelope->unkept.empty())
       fail("an export cannot keep {}", model_->envelope->unkept);
     std::vector<NodeId> needed = graph.post_order(graph.outputs());
+    for (const NodeId id : std::vector(needed)) std::ranges::copy(nested_nodes(graph, id), std::back_inserter(needed));
     std::erase_if(needed, [&](NodeId id) { return tflite::came_from_file(graph[id]); });
     // A node that cannot be evaluated is the cause, and whatever it kept from being converted only the effect.
     for (const NodeId id : needed) {

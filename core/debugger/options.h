@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "core/eval/loop_limits.h"
 #include "core/eval/made_inputs.h"
 #include "core/formats/files.h"
 #include "core/passes/knobs.h"
@@ -20,9 +21,10 @@ struct ModelOptions {
   Path file;
   std::vector<std::string> outputs = {};
   std::map<std::string, Ints> input_shapes = {};
-  Path inputs_file = {};                              ///< An `.npz` file.
-  std::map<std::string, Path> input_files = {};       ///< `.npy` files, which go before the `.npz` file.
-  std::optional<std::uint64_t> seed = {};             ///< For the inputs that are not given.
+  Path inputs_file = {};                         ///< An `.npz` file.
+  std::map<std::string, Path> input_files = {};  ///< `.npy` files, which go before the `.npz` file.
+  std::optional<std::uint64_t> seed = {};        ///< For the inputs that are not given.
+  Int iteration_cap = default_iteration_cap;
   std::map<std::string, MadeInput> made_inputs = {};  ///< They go before any file.
 };
 

@@ -46,6 +46,8 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
   const std::string model_name = "model" + debugger.model()->suffix();
   for (const char* name : {model_name.c_str(), "inputs.npz", "expected.npz"})
     debugger.refuse_to_overwrite(folder / name);
+  const Int cap = debugger.model()->options.iteration_cap;
+  const LoopLimits limits(cap, stop);
   const Step& guilty = debugger.history()->step(finding.step);
   const auto reproduce = [&](const triage::Specimen& specimen) -> std::optional<triage::Finding> {
     const auto [history, ending] = debugger.compile_other(specimen.graph, stop);
@@ -71,11 +73,12 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
   numpy::write_npz(folder / "inputs.npz", NamedList(smallest.inputs.begin(), smallest.inputs.end()));
   numpy::write_npz(folder / "expected.npz", expected);
   const PipelineOptions& options = debugger.options();
-  const std::string command = to_command(
-      check_command({.file = model_name, .inputs_file = "inputs.npz"}, {.name = options.name,
-                                                                        .knobs = options.knobs,
-                                                                        .rule_files = copy_rule_files(debugger, folder),
-                                                                        .edits = options.edits}));
+  const std::string command =
+      to_command(check_command({.file = model_name, .inputs_file = "inputs.npz", .iteration_cap = cap},
+                               {.name = options.name,
+                                .knobs = options.knobs,
+                                .rule_files = copy_rule_files(debugger, folder),
+                                .edits = options.edits}));
   concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
 
   // What counts is the files, so they are read back and tried.

@@ -42,7 +42,7 @@ const Snapshot& Values::seek(int step) {
 class Values::Reading {
  public:
   Reading(Values& values, const std::stop_token& stop)
-      : values_(values), graph_(values.cursor_.graph()), limits_(default_iteration_cap, stop) {}
+      : values_(values), graph_(values.cursor_.graph()), limits_(values.model_->options.iteration_cap, stop) {}
 
   Term term(ValueId value) {
     if (graph_.contains(value) && graph_[value.node].region != RegionId()) arguments(graph_[value.node].region);

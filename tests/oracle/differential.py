@@ -19,6 +19,7 @@ from typing import Any
 # With oneDNN, TensorFlow itself gets some broadcast products wrong.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
+import control_flow  # noqa: F401
 import idioms  # noqa: F401
 import layers  # noqa: F401
 import numpy as np

@@ -14,6 +14,33 @@ Attributes without(const Attributes& attributes, std::initializer_list<std::stri
   return kept;
 }
 
+/// Where a list comes from, before any identities and loops that it went through.
+const NodeData& origin_of(const Snapshot& graph, ValueId list) {
+  const auto passes_it_on = [](const NodeData& node) {
+    return node.is(Category::control) && node.op->flow != Flow::conditional;
+  };
+  while (passes_it_on(graph[list.node]) && list.result < graph[list.node].operands.size())
+    list = graph[list.node].operands[list.result];
+  return graph[list.node];
+}
+
+/// A TensorArray learns the shape of its items when one is written, and so only the node that stacks them states it.
+/// A list is a tensor here, which needs that shape from the start.
+void settle_list_shapes(Snapshot& graph) {
+  const auto shape_rank = [&](const NodeData& node, std::string_view op, std::size_t slot) {
+    if (node.op->name != op || node.operands.size() != 2) return Int{-1};
+    const NodeData& shape = graph[node.operands[slot].node];
+    return shape.is(Category::constant) ? shape.tensor().rank() : -1;
+  };
+  for (const NodeId id : graph.ids()) {
+    if (shape_rank(graph[id], "tf.TensorListStack", 1) != 1) continue;
+    NodeData list = origin_of(graph, graph[id].operands[0]);
+    if (shape_rank(list, "tf.TensorListReserve", 0) != 0) continue;
+    list.operands[0] = graph[id].operands[1];
+    graph.put(list.id, std::make_shared<const NodeData>(list));
+  }
+}
+
 class RegionImporter {
  public:
   RegionImporter(Snapshot& graph, const Functions& functions) : graph_(graph), functions_(functions) {}
@@ -83,6 +110,9 @@ void translate_control_flow(NodeData& node, const NodeDef& source) {
   node.attributes = without(node.attributes, {"T", "Tin", "Tout", "Tcond", "output_shapes", "parallel_iterations"});
 }
 
-void import_regions(Snapshot& graph, const Functions& functions) { RegionImporter(graph, functions).run(); }
+void import_regions(Snapshot& graph, const Functions& functions) {
+  RegionImporter(graph, functions).run();
+  settle_list_shapes(graph);
+}
 
 }  // namespace passlens::graphdef
