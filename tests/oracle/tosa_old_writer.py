@@ -22,8 +22,7 @@ def numbers(element: str, data: list[int], count: int) -> np.ndarray:
     raw = bytes(data)
     if element in ("INT4", "INT48"):
         bits, whole = int(element[3:]), int.from_bytes(raw, "little")
-        half = 1 << (bits - 1)
-        return np.array([((whole >> (bits * i)) + half) % (2 * half) - half for i in range(count)])
+        return np.array([(whole >> (bits * i)) % (1 << bits) for i in range(count)])  # Only their bits matter.
     return np.frombuffer(raw, STORED.get(element, ml_dtypes.bfloat16), count)
 
 

@@ -12,7 +12,7 @@ import ml_dtypes
 import numpy as np
 
 Arrays = dict[str, np.ndarray]
-HOME = Path(importlib.util.find_spec("tosa_tools").origin).parent
+HOME = Path(importlib.util.find_spec("tosa_tools").submodule_search_locations[0])
 EXTENSIONS = ["bf16", "controlflow", "doubleround", "dynamic", "fft", "inexactround", "int16", "int4", "variable"]
 
 

@@ -44,7 +44,8 @@ Value scaled(Value x, Int from_zero, const std::vector<Multiplier>& multipliers,
   Rescale how{.multipliers = {}, .shifts = {}, .from_zero = from_zero, .to_zero = to.zero, .rounds_twice = !is_wide};
   for (const Multiplier m : multipliers) {
     how.multipliers.push_back(is_wide ? m.short_mantissa() : m.mantissa);
-    how.shifts.push_back((is_wide ? 15 : 31) - m.shift);
+    // A dead channel has a multiplier of zero and often a huge bias, which only a long shift may be given.
+    how.shifts.push_back(m.mantissa == 0 ? 62 : (is_wide ? 15 : 31) - m.shift);
     require(how.shifts.back() >= 2, "its scales are too far apart for RESCALE");
   }
   return rescale(x, to.dtype, how);
