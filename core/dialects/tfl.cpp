@@ -48,7 +48,7 @@ Term convolve_volumes(const Call& c) {
   const auto convolve = [](const Term& images, const Term& taps, const k::Window& window) {
     return k::conv2d(images, taps, k::FilterLayout::ohwi, window);
   };
-  return rows::add_bias(k::conv3d(c[0], k::transpose(c[1], {4, 0, 1, 2, 3}), depth, plane, 0, convolve), c[2]);
+  return rows::add_bias(k::conv3d(c[0], k::transpose(c[1], {4, 0, 1, 2, 3}), depth, plane, convolve), c[2]);
 }
 
 Op clamping(std::string_view name, std::string_view summary, double low) {

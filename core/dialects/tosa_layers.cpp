@@ -113,7 +113,7 @@ Term convolve_volumes(const Call& c, const Factors& f) {
                         {x.dims()[a + 1], x.dims()[b + 1]});
   };
   return k::conv3d(
-      x, weight, window_along(0, 0), window_along(1, 2), f.zeros.input,
+      x, weight, window_along(0, 0), window_along(1, 2),
       [&](const Term& images, const Term& taps, const k::Window& window) { return f.conv2d(images, taps, window); });
 }
 

@@ -99,7 +99,7 @@ Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window) {
   return conv2d(x, with_dims(filter, {filter.dim(1), filter.dim(2), 1, filter.dim(3)}), FilterLayout::hwio, window);
 }
 
-Term conv3d(const Term& x, const Term& filter, Window depth, Window plane, Int border,
+Term conv3d(const Term& x, const Term& filter, Window depth, Window plane,
             const std::function<Term(const Term&, const Term&, const Window&)>& convolve) {
   require(x.rank() == 5 && filter.rank() == 5 && merge(x.dim(4), filter.dim(4)), "{} does not fit the channels of {}",
           filter.type(), x.type());
@@ -110,25 +110,29 @@ Term conv3d(const Term& x, const Term& filter, Window depth, Window plane, Int b
   const Int planes = depth.output_size({x.dim(1), 1})[0];
   const Pair size = plane.output_size({x.dim(2), x.dim(3)});
   const Ints dims{x.dim(0), planes, size[0], size[1], filter.dim(0)};
-  if (!x.is_known() || !filter.is_known()) {
-    const Term taps(Type{filter.dtype(), Ints{filter.dim(0), filter.dim(2), filter.dim(3), filter.dim(4)}});
-    return Term(convolve(Term(Type{x.dtype()}), taps, plane).type().with_shape(dims));
-  }
+  const Term one_plane(Type{filter.dtype(), Ints{filter.dim(0), filter.dim(2), filter.dim(3), filter.dim(4)}});
+  const DType dtype = convolve(Term(Type{x.dtype()}), one_plane, plane).dtype();
+  if (!x.is_known() || !filter.is_known()) return Term(Type{dtype, dims});
 
-  depth = depth.spelled_out({x.dim(1), 1});
-  const Term padded =
-      pad(x, {0, 0, depth.before[0], depth.after[0], 0, 0, 0, 0, 0, 0}, scalar(static_cast<double>(border), x));
   const Int stride = depth.strides[0];
-  Term sum;
-  Int first = 0;
+  Int offset = -depth.spelled_out({x.dim(1), 1}).before[0];
+  Term sum = broadcast_to(Tensor::scalar(0, dtype), dims);
   for (const Term& taps : unpack(filter, 1, filter.dim(1))) {
-    const Term taken =
-        strided_slice(padded, {0, first}, {x.dim(0), first + ((planes - 1) * stride) + 1}, {1, stride}, {});
-    const Term part = convolve(with_dims(taken, {x.dim(0) * planes, x.dim(2), x.dim(3), x.dim(4)}), taps, plane);
-    sum = sum ? sum + part : part;
-    first += depth.dilations[0];
+    // Only the results from `first` up to `last` meet the volume with these taps. Padding takes no part.
+    const auto reaching = [&](Int level) { return std::clamp<Int>((level - offset + stride - 1) / stride, 0, planes); };
+    const Int first = reaching(0);
+    const Int last = reaching(x.dim(1));
+    if (first < last) {
+      const Ints end{x.dim(0), ((last - 1) * stride) + offset + 1};
+      const Term taken = strided_slice(x, {0, (first * stride) + offset}, end, {1, stride}, {});
+      const Term part =
+          convolve(with_dims(taken, {x.dim(0) * (last - first), x.dim(2), x.dim(3), x.dim(4)}), taps, plane);
+      sum = sum + pad(with_dims(part, {dims[0], last - first, dims[2], dims[3], dims[4]}),
+                      {0, 0, first, planes - last, 0, 0, 0, 0, 0, 0});
+    }
+    offset += depth.dilations[0];
   }
-  return with_dims(sum, dims);
+  return sum;
 }
 
 Term transpose_conv2d(const Term& shape, const Term& filter, const Term& x, const Window& window) {

@@ -15,8 +15,8 @@ Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window windo
 Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window);
 
 /// Of NDHWC volumes, with an ODHWI filter. The height of the window `depth` speaks of the depth.
-/// It is a sum of calls of `convolve`, one for each plane of the filter, on a volume padded in depth with `border`.
-Term conv3d(const Term& x, const Term& filter, Window depth, Window plane, Int border,
+/// It is a sum of calls of `convolve`, one for each plane of the filter.
+Term conv3d(const Term& x, const Term& filter, Window depth, Window plane,
             const std::function<Term(const Term&, const Term&, const Window&)>& convolve);
 
 /// Runs backwards the convolution that `window` makes on an image of `shape`. The filter is OHWI.

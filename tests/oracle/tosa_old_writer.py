@@ -55,11 +55,13 @@ def write_block(ts: Any, out: Any, block: dict[str, Any], inputs: dict[str, np.n
     operators = [op for op in block["operators"] if not op["op"].startswith("CONST")]
     needed = {name for op in operators for name in op["inputs"][: KEPT.get(op["op"])] + op["outputs"]}
     needed |= set(block["outputs"]) | (set(block["inputs"]) - set(inputs))
+    if needed - set(tensors):
+        raise Inexpressible  # A shape is an output.
     target = out.currRegion.currBasicBlock
     for name, tensor in tensors.items():
         if name in needed:
             target.addTensor(name, tensor["shape"], getattr(ts.DType, tensor["type"]), constants.get(name))
-            if name in constants:
+            if name in constants and name not in block["inputs"]:
                 target.addOperator(ts.TosaOp.Op.CONST, [], [name])
     target.inputs, target.outputs = [name for name in block["inputs"] if name in needed], block["outputs"]
     for op in operators:

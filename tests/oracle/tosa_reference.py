@@ -29,7 +29,8 @@ reduce_product reduce_sum concat pad reshape reverse slice tile transpose gather
 identity cond_if while_loop const_shape"""
 # Relative to the largest expected value. Sums of 16-bit floats may be rounded at every step.
 TOLERANCES = {"float32": 2e-5, "float16": 2e-2, "bfloat16": 2e-2}
-LATER_TYPES = re.compile(r"i64|f8|f6|f4e|mx|bs32")
+# The generator also makes cases that only version 1.1 allows.
+LATER_TYPES = re.compile(r"i64|f8|f6|f4e|mx|bs32|_b_idx")
 
 
 def widened(array: np.ndarray) -> np.ndarray:
@@ -37,7 +38,7 @@ def widened(array: np.ndarray) -> np.ndarray:
     return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
 
 
-def mismatch(actual: Outcome, expected: Outcome, slack: float = 1) -> str | None:
+def mismatch(actual: Outcome, expected: Outcome, slack: float = 1, steps: int = 0) -> str | None:
     if actual.status != expected.status:
         return f"{actual.status} ({actual.message}), not {expected.status} ({expected.message})"
     for name, wanted in expected.outputs.items():
@@ -46,7 +47,7 @@ def mismatch(actual: Outcome, expected: Outcome, slack: float = 1) -> str | None
             return f"{name} is {got.dtype}{list(got.shape)}, not {wanted.dtype}{list(wanted.shape)}"
         ours, theirs = got.astype(float), wanted.astype(float)
         scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
-        allowed = slack * TOLERANCES.get(wanted.dtype.name, 0) * scale
+        allowed = slack * TOLERANCES.get(wanted.dtype.name, 0) * scale + steps
         wrong = ~np.isclose(ours, theirs, rtol=0, atol=allowed, equal_nan=True)
         if wrong.any():
             return f"{wrong.sum()} of {wrong.size} in {name} differ, as {ours[wrong][0]} from {theirs[wrong][0]}"
@@ -98,17 +99,20 @@ class Judge:
         description = json.loads((case / "desc.json").read_text())
         names = description["ofm_name"]
         expected = run_reference(model, inputs, names, self.scratch)
-        if expected.status == "crash":
-            self.counts["the reference model crashes"] += 1
+        if expected.status == "crash" or "Unsupported rank" in expected.message:
+            self.counts["beyond the reference model"] += 1
             return
-        if not self.note(case, expected.status, mismatch(self.run(model, inputs), expected)):
+        # The specification leaves INEXACT_ROUND to the implementation.
+        steps = int("_rmI_" in case.name)
+        if not self.note(case, expected.status, mismatch(self.run(model, inputs), expected, steps=steps)):
             return
         kind = "float" if re.search(r"f16|f32", case.name) else "integer"
-        self.keep(f"{op} {kind if expected.status == 'valid' else ''}".strip(), model, inputs, expected)
+        if not steps:
+            self.keep(f"{op} {kind if expected.status == 'valid' else ''}".strip(), model, inputs, expected)
         if expected.status != "valid":
             return
-        self.note(case, "written back", mismatch(self.export_and_run(model, inputs, names), expected))
-        if self.options.serializer:
+        self.note(case, "written back", mismatch(self.export_and_run(model, inputs, names), expected, steps=steps))
+        if self.options.serializer and not steps:
             old = self.scratch / "old.tosa"
             try:
                 left = tosa_old_writer.write(self.options.serializer, as_json(model, self.scratch), inputs, old)

@@ -49,7 +49,7 @@ Tensor unpack(std::string_view element, const Ints& dims, std::span<const std::b
   const Int count = element_count(dims);
   const Int nibbles = packed_nibbles(element);
   const Int size = nibbles > 0 ? ((count * nibbles) + 1) / 2 : count * static_cast<Int>(size_of(dtype));
-  require(count >= 0 && size <= std::ssize(bytes) && std::ssize(bytes) < size + 8,
+  require(count >= 0 && size <= std::ssize(bytes) && std::ssize(bytes) <= size + 8,
           "{} numbers of {} take {} bytes, but there are {}", shape_text(dims), element, size, bytes.size());
   bytes = bytes.first(size);
   const auto is_flag = [](std::byte byte) { return byte <= std::byte{1}; };
