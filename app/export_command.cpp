@@ -33,9 +33,10 @@ void ExportCommand::run(const ModelOptions& model, const PipelineOptions& pipeli
   if (suffix_of(file) == ".html") {
     views::report_of_step(debugger, shown.value_or(0), report ? &*report : nullptr).write(file);
   } else if (shown) {
-    views::picture_of_step(history, *shown).write(file);
+    views::picture_of_step({history, {*shown, *shown}}).write(file);
   } else {
-    views::picture_of_graph(history, last_inference(*history)).write(file);
+    const int inferred = last_inference(*history);
+    views::picture_of_graph(Cursor(history, inferred).graph(), inferred).write(file);
   }
 }
 

@@ -64,7 +64,7 @@ void HtmlPage::code(const QString& text) { body_ += element("pre", text) + "\n";
 void HtmlPage::source(const QString& text, int line) {
   constexpr int above = 14;
   constexpr int below = 3;
-  const QStringList lines = QString(text).remove('\r').split('\n');
+  const QStringList lines = QString(text).remove('\r').chopped(text.endsWith('\n') ? 1 : 0).split('\n');
   QStringList shown;
   for (int number = std::max(1, line - above); number <= std::min<qsizetype>(line + below, lines.size()); ++number) {
     const QString numbered = QString("%1  ").arg(number, 4) + lines[number - 1];

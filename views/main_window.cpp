@@ -20,6 +20,7 @@
 #include "views/text.h"
 #include "views/timeline.h"
 #include "views/value_panel.h"
+#include "views/view_menu.h"
 #include "views/why_not_panel.h"
 
 namespace passlens::views {
@@ -45,6 +46,7 @@ MainWindow::MainWindow(Settings settings) : settings_(std::move(settings)), sess
   setCentralWidget(centre);
   add_docks();
   add_status_bar();
+  add_looking(*this);
   resize(1600, 960);
 
   connect(start_page, &StartPage::open_requested, &menus_, &Menus::choose_model);

@@ -102,7 +102,10 @@ void Menus::add_view_menu(Camera& camera) {
   add(menu, tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+="), tr("Shift+Up")}, [&camera] { camera.zoom_by(zoom_step); });
   add(menu, tr("Zoom &Out"), {tr("Ctrl+-"), tr("Shift+Down")}, [&camera] { camera.zoom_by(1 / zoom_step); });
   add(menu, tr("&Whole Graph"), {tr("Ctrl+Shift+0")}, [&camera] { camera.fit_all(); });
-  add(menu, tr("&Back to the Rewrite"), {tr("Ctrl+0"), tr("Shift+Backspace")}, [&camera] { camera.reset(); });
+  add(menu, tr("&Back to the Rewrite"), {tr("Ctrl+0"), tr("Shift+Backspace")}, [this, &camera] {
+    camera.reset();
+    session_.point_out(no_node);
+  });
 }
 
 void Menus::choose_model() {

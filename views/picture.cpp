@@ -163,24 +163,34 @@ void Picture::write(const Path& path) const {
   });
 }
 
-Picture picture_of_step(const std::shared_ptr<const History>& history, int step, layout::Detail detail) {
-  constexpr std::size_t most_boxes_on_a_slide = 12;
-  if (step == 0) return picture_of_graph(history, step, detail);
-  const Step& taken = history->step(step);
-  layout::Layouter layouter(history);
+Picture picture_of_step(const ShownSteps& shown, layout::Detail detail) {
+  const auto [first, last] = shown.range();
+  const Cursor cursor(shown.history(), shown.position());
+  if (last == 0) return picture_of_graph(cursor.graph(), 0, detail);
+  const Step& taken = shown.history()->step(shown.position());
+  layout::Layouter layouter(shown.history());
   layouter.set_detail(detail);
-  layout::Scene scene = taken.root == no_node ? whole_scene(layouter, step) : layouter.show(step);
-  if (taken.root != no_node && (scene.strips.size() > 1 || scene.strips[0].piece->boxes.size() > most_boxes_on_a_slide))
-    scene = layouter.show_around(step);
-  return {.heading = {qt(spell(Cursor(history, step).graph(), taken, taken.main_edit())),
-                      QObject::tr("Step %1").arg(step) + "  ·  " + qt(taken.rule) + "  ·  " +
-                          qt(to_string(taken.source()))},
+
+  // One rewrite should fit a slide. What changes the whole graph may take a poster.
+  const bool is_one_rewrite = !shown.is_merged() && taken.root != no_node;
+  const std::vector<NodeId> ids = cursor.graph().ids();
+  const auto ops = std::ranges::count_if(ids, [&](NodeId id) { return !cursor.graph()[id].is(Category::constant); });
+  const bool is_whole = ops <= (is_one_rewrite ? 12 : 300);
+  const layout::Scene scene = is_whole ? whole_scene(layouter, shown.position())
+                                       : layouter.show_around(shown.position(), {}, is_one_rewrite ? 2 : 20);
+
+  QStringList details{shown.is_merged() ? QObject::tr("Steps %1 to %2").arg(first).arg(last)
+                                        : QObject::tr("Step %1").arg(last)};
+  if (!shown.is_merged()) details << qt(taken.rule) << qt(to_string(taken.source()));
+  if (!is_whole && !is_one_rewrite) details << QObject::tr("part of the graph");
+  return {.heading = {qt(is_one_rewrite ? spell(cursor.graph(), taken, taken.main_edit()) : summarize_changes(taken)),
+                      details.join("  ·  ")},
           .panels = {{QObject::tr("Before"), scene, layout::before}, {QObject::tr("After"), scene, layout::after}}};
 }
 
-Picture picture_of_graph(const std::shared_ptr<const History>& history, int step, layout::Detail detail) {
+Picture picture_of_graph(const Snapshot& graph, int step, layout::Detail detail) {
   // A history with no steps, so that nothing is marked as changed.
-  layout::Layouter layouter(std::make_shared<const History>(Cursor(history, step).graph()));
+  layout::Layouter layouter(std::make_shared<const History>(graph));
   layouter.set_detail(detail);
   const QString title = step == 0 ? QObject::tr("The model as it was read") : QObject::tr("After step %1").arg(step);
   return {.panels = {{title, whole_scene(layouter, 0)}}};

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/debugger/step_range.h"
 #include "core/formats/files.h"
-#include "core/ir/history.h"
 #include "views/scene_painter.h"
 
 namespace passlens::views {
@@ -28,8 +28,8 @@ struct Picture {
 };
 
 /// Before and after: all of a small graph, and of any other the rewrite's neighbourhood.
-Picture picture_of_step(const std::shared_ptr<const History>& history, int step, layout::Detail detail = {});
-/// The whole graph after a step.
-Picture picture_of_graph(const std::shared_ptr<const History>& history, int step, layout::Detail detail = {});
+Picture picture_of_step(const ShownSteps& shown, layout::Detail detail = {});
+/// All of the graph that stands after `step`.
+Picture picture_of_graph(const Snapshot& graph, int step, layout::Detail detail = {});
 
 }  // namespace passlens::views

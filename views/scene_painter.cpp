@@ -115,7 +115,7 @@ void ScenePainter::paint_wire(const Wire& wire) {
                              : Theme::outline(!is_here          ? Mark::ghost
                                               : side_ == before ? Mark::replaced
                                                                 : Mark::rewired);
-  if (!is_here) color.setAlphaF(0.45F);
+  if (!is_here) color.setAlphaF(0.8F);
   const Qt::PenStyle style = !is_here ? Qt::DotLine : is_changed && side_ == before ? Qt::DashLine : Qt::SolidLine;
   const QPainterPath path = path_of(wire);
   if (stands_out(wire)) {
@@ -170,7 +170,6 @@ void ScenePainter::paint_node(const QRectF& rect, const Face& face) {
     painter_.setBrush(Qt::NoBrush);
     painter_.drawRoundedRect(rect + QMarginsF(5, 5, 5, 5), corner + 4, corner + 4);
   }
-  painter_.setOpacity(face.mark == Mark::ghost ? 0.3 : 1);
   painter_.setPen(Qt::NoPen);
   painter_.setBrush(header);
   painter_.drawRoundedRect(rect, corner, corner);
@@ -189,9 +188,8 @@ void ScenePainter::paint_node(const QRectF& rect, const Face& face) {
   const bool is_going = face.mark == Mark::dead || face.mark == Mark::replaced || face.mark == Mark::ghost;
   const QColor outline = is_marked ? Theme::outline(face.mark) : node.problem.empty() ? theme_.border : Theme::problem;
   painter_.setPen(QPen(outline, is_marked || !node.problem.empty() ? 2.5 : 1, is_going ? Qt::DashLine : Qt::SolidLine));
-  painter_.setBrush(Qt::NoBrush);
+  painter_.setBrush(face.mark == Mark::ghost ? QBrush(Theme::faded(theme_.canvas, 0.6)) : QBrush());
   painter_.drawRoundedRect(rect, corner, corner);
-  painter_.setOpacity(1);
   paint_badges(rect, face, annotation);
 }
 
@@ -269,9 +267,11 @@ void ScenePainter::paint_numbers(const QRectF& rect, const QString& text) {
 }
 
 void ScenePainter::paint_caption(const QRectF& node, const Face& face) {
-  if (face.caption.empty() || zoom_ < zoom_for_small_text) return;
-  if (const auto values = overlay_.values.find(face.node->id); values != overlay_.values.end())
+  if (zoom_ < zoom_for_small_text) return;
+  const auto values = overlay_.values.find(face.node->id);
+  if (values != overlay_.values.end() && !values->second.empty() && face.mark != Mark::ghost)
     paint_values(node, values->second);
+  if (face.caption.empty()) return;
   const QString text = qt(face.caption);
   QRectF rect(0, 0, std::min(QFontMetricsF(small_font_).horizontalAdvance(text) + 2, node_width), 12);
   rect.moveCenter(to_qt(face.caption_at) + QPointF(rect.width() / (face.is_caption_leftward ? -2 : 2), 0));

@@ -70,6 +70,12 @@ class Session : public QObject {
   void point_out(NodeId node);
   /// Selects the node, and brings it into view.
   void reveal(NodeId node);
+  const layout::Detail& detail() const { return detail_; }
+  void set_detail(layout::Detail detail);
+  /// Whether a scene holds only what is near the rewrite, or near the node that was revealed.
+  void set_only_neighbourhood(bool is_only);
+  /// Tells every panel of the step and the selection once more.
+  void show_again();
   void compute(const Selection& value);
   /// Asks the rules about the selected node.
   void ask_why_not();
@@ -171,6 +177,8 @@ class Session : public QObject {
   std::optional<Trail> trail_;
   int steps_on_trail_ = 0;  ///< How long the history was when the trail was traced.
   std::vector<NodeId> highlighted_;
+  layout::Detail detail_;
+  bool is_only_neighbourhood_ = false;
 
   triage::Report report_;
   bool wants_check_ = false;

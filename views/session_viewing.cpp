@@ -30,7 +30,8 @@ ValueId Session::followed_here() {
 }
 
 void Session::show(NodeId anchor) {
-  const auto job = [this, run = run_, shown = shown_, anchor](const Worker::Context& context) {
+  const auto job = [this, run = run_, shown = shown_, anchor, detail = detail_,
+                    is_excerpt = is_only_neighbourhood_](const Worker::Context& context) {
     constexpr std::size_t pieces_between_checks = 2;
     constexpr qint64 milliseconds_between_scenes = 40;
     layout::Layouter& layouter = run->layouter.of(*shown);
@@ -41,6 +42,11 @@ void Session::show(NodeId anchor) {
         Q_EMIT scene_changed(shared, is_refinement);
       });
     };
+    layouter.set_detail(detail);
+    if (is_excerpt) {
+      publish(layouter.show_around(shown->position(), {anchor}), false);
+      return;
+    }
     publish(layouter.show(shown->position(), anchor), false);
     QElapsedTimer since_published;
     since_published.start();
@@ -54,6 +60,22 @@ void Session::show(NodeId anchor) {
     if (has_news) publish(layouter.scene(), true);
   };
   layout_.start(job, report_failure());
+}
+
+void Session::set_detail(layout::Detail detail) {
+  detail_ = detail;
+  if (shown_) show(followed_here().node);
+}
+
+void Session::set_only_neighbourhood(bool is_only) {
+  is_only_neighbourhood_ = is_only;
+  if (shown_) show(followed_here().node);
+}
+
+void Session::show_again() {
+  if (!shown_ || is_waiting_for_step_) return;
+  if (!inspector_.is_busy()) inspect(selection_.after ? selection_.after : selection_.before);
+  Q_EMIT step_changed();
 }
 
 void Session::select(ValueId value) {

@@ -105,7 +105,7 @@ HtmlPage report_of_step(const Debugger& debugger, int step, const triage::Report
   }
   if (step > 0) {
     page.heading(tr("The rewrite"));
-    page.picture(picture_of_step(history, step));
+    page.picture(picture_of_step({history, {step, step}}));
     add_rule(page, debugger, history->step(step));
   }
   if (finding != nullptr) add_numbers(page, *finding);

@@ -1,14 +1,20 @@
 #include "views/view_menu.h"
 
 #include <QActionGroup>
+#include <QEvent>
 #include <QMenu>
 
 #include "views/appearance.h"
-#include "views/graph_pane.h"
+#include "views/edge_values.h"
+#include "views/edge_walker.h"
+#include "views/export_actions.h"
 #include "views/model_watcher.h"
+#include "views/search_panel.h"
 
 namespace passlens::views {
 namespace {
+
+QString tr(const char* text) { return QObject::tr(text); }
 
 /// `name` is what it is remembered by.
 QAction* add_tick(QMenu* menu, const QString& text, const QString& name, bool is_on,
@@ -28,11 +34,27 @@ void add_choice(QMenu* menu, QActionGroup* group, const QString& text, const QSt
   }));
 }
 
+/// Panels write colours into their text, and so must write it again when the theme changes.
+class PaletteFollower : public QObject {
+ public:
+  explicit PaletteFollower(MainWindow& window) : QObject(&window.banner()), session_(window.session()) {
+    window.installEventFilter(this);
+  }
+
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    if (event->type() == QEvent::PaletteChange) QTimer::singleShot(0, &session_, &Session::show_again);
+    return false;
+  }
+
+ private:
+  Session& session_;
+};
+
 void add_themes(QMenu* menu) {
   auto* group = new QActionGroup(menu);
-  add_choice(menu, group, QObject::tr("Follow the &System"), "theme_system", [] { set_scheme(Scheme::system); });
-  add_choice(menu, group, QObject::tr("&Light"), "theme_light", [] { set_scheme(Scheme::light); });
-  add_choice(menu, group, QObject::tr("&Dark"), "theme_dark", [] { set_scheme(Scheme::dark); });
+  add_choice(menu, group, tr("Follow the &System"), "theme_system", [] { set_scheme(Scheme::system); });
+  add_choice(menu, group, tr("&Light"), "theme_light", [] { set_scheme(Scheme::light); });
+  add_choice(menu, group, tr("&Dark"), "theme_dark", [] { set_scheme(Scheme::dark); });
 }
 
 void add_text_sizes(Menus& menus, QMenu* menu) {
@@ -43,25 +65,71 @@ void add_text_sizes(Menus& menus, QMenu* menu) {
       if (next != nullptr) next->setChecked(true);
     };
   };
-  menus.add(menu, QObject::tr("&Larger"), {QObject::tr("Ctrl+]")}, move_by(1), false);
-  menus.add(menu, QObject::tr("&Smaller"), {QObject::tr("Ctrl+[")}, move_by(-1), false);
+  menus.add(menu, tr("&Larger"), {tr("Ctrl+]")}, move_by(1), false);
+  menus.add(menu, tr("&Smaller"), {tr("Ctrl+[")}, move_by(-1), false);
   menu->addSeparator();
   for (const int percent : {100, 125, 150, 175, 200}) {
-    add_choice(menu, group, QObject::tr("%1%").arg(percent), QString("text_%1").arg(percent),
+    add_choice(menu, group, tr("%1%").arg(percent), QString("text_%1").arg(percent),
                [percent] { set_text_scale(percent / 100.0); });
   }
 }
 
-void add_pane_ticks(MainWindow& window, QMenu* menu) {
+void add_search(MainWindow& window, QMenu* menu) {
+  auto* search = new SearchPanel(window.session());
+  QDockWidget* dock = window.add_panel({.title = tr("Find"),
+                                        .content = search,
+                                        .area = Qt::LeftDockWidgetArea,
+                                        .tab_beside = tr("Passes"),
+                                        .opens_with_model = false});
+  window.menus().add(menu, tr("&Find a Node…"), {tr("Ctrl+F")}, [&window, search] {
+    window.show_panel(tr("Find"));
+    search->begin();
+  });
+  QObject::connect(search, &SearchPanel::finished, dock, [&window, dock] {
+    dock->hide();
+    window.findChild<GraphPane*>("after")->setFocus();
+  });
+}
+
+void add_walking(MainWindow& window, QMenu* menu) {
+  using enum EdgeWalker::Direction;
+  auto* walker = new EdgeWalker(window.session(), &window.session());
+  Menus& menus = window.menus();
+  menus.add(menu, tr("Up to an &Operand"), {tr("Ctrl+Up")}, [walker] { walker->follow(to_operand); });
+  menus.add(menu, tr("Down to a &User"), {tr("Ctrl+Down")}, [walker] { walker->follow(to_user); });
+  menus.add(menu, tr("The &Next Edge Instead"), {tr("Ctrl+Shift+Right")}, [walker] { walker->take_neighbour(1); });
+  menus.add(menu, tr("The &Previous Edge Instead"), {tr("Ctrl+Shift+Left")}, [walker] { walker->take_neighbour(-1); });
+  QObject::connect(walker, &EdgeWalker::told, &window.session(), &Session::noted);
+}
+
+void add_detail(MainWindow& window, QMenu* menu) {
+  Session& session = window.session();
   auto* before = window.findChild<GraphPane*>("before");
   auto* after = window.findChild<GraphPane*>("after");
-  add_tick(menu, QObject::tr("Na&mes as Titles"), "names", false, [before, after](bool is_on) {
+  auto* values = new EdgeValueSource(session, window.camera(), {before, after});
+  const auto set_detail = [&session](bool layout::Detail::* part, bool is_on) {
+    layout::Detail detail = session.detail();
+    detail.*part = is_on;
+    session.set_detail(detail);
+  };
+  // It has no name, since a window that opened on a few nodes of a new model would mislead.
+  add_tick(menu, tr("Only the &Neighbourhood"), {}, false, [&session](bool is_on) {
+    session.set_only_neighbourhood(is_on);
+  })->setShortcut(tr("Ctrl+N"));
+  add_tick(menu, tr("All &Attributes"), "attributes", false, [set_detail](bool is_on) {
+    set_detail(&layout::Detail::all_attributes, is_on);
+  })->setShortcut(tr("Ctrl+D"));
+  add_tick(menu, tr("Na&mes as Titles"), "names", false, [before, after](bool is_on) {
     for (GraphPane* pane : {before, after}) pane->set_titles_are_names(is_on);
-  })->setShortcut(QObject::tr("Ctrl+U"));
-  add_tick(menu, QObject::tr("Minima&p"), "minimap", true, [after](bool is_on) {
+  })->setShortcut(tr("Ctrl+U"));
+  add_tick(menu, tr("Small &Values on Edges"), "values", false, [set_detail, values](bool is_on) {
+    set_detail(&layout::Detail::small_values, is_on);
+    values->set_on(is_on);
+  })->setShortcut(tr("Ctrl+Shift+V"));
+  add_tick(menu, tr("Minima&p"), "minimap", true, [after](bool is_on) {
     after->set_has_minimap(is_on);
-  })->setShortcut(QObject::tr("Ctrl+M"));
-  add_tick(menu, QObject::tr("Anima&te Steps"), "animation", true, [after](bool is_on) { after->set_animated(is_on); });
+  })->setShortcut(tr("Ctrl+M"));
+  add_tick(menu, tr("Anima&te Steps"), "animation", true, [after](bool is_on) { after->set_animated(is_on); });
   after->set_animated(true);
 }
 
@@ -69,12 +137,17 @@ void add_pane_ticks(MainWindow& window, QMenu* menu) {
 
 void add_looking(MainWindow& window) {
   new ModelWatcher(window.session(), window.banner());
-  QMenu* view = window.menus().menu(QObject::tr("&View"));
+  new PaletteFollower(window);
+  add_export_actions(window);
+  QMenu* view = window.menus().menu(tr("&View"));
   view->addSeparator();
-  add_pane_ticks(window, view);
+  add_search(window, view);
+  add_walking(window, view->addMenu(tr("Follow an &Edge")));
   view->addSeparator();
-  add_themes(view->addMenu(QObject::tr("T&heme")));
-  add_text_sizes(window.menus(), view->addMenu(QObject::tr("Text &Size")));
+  add_detail(window, view);
+  view->addSeparator();
+  add_themes(view->addMenu(tr("T&heme")));
+  add_text_sizes(window.menus(), view->addMenu(tr("Text &Size")));
 }
 
 }  // namespace passlens::views

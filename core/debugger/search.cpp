@@ -62,7 +62,6 @@ struct NodeSearch::Word {
 };
 
 void NodeSearch::learn(const Cursor& cursor) {
-  if (std::exchange(position_, cursor.position()) == cursor.position()) return;
   order_.clear();
   entries_.resize(std::max<std::size_t>(entries_.size(), cursor.graph().id_limit()));
   const auto add = [&](const NodeVersion& node) {
@@ -75,8 +74,8 @@ void NodeSearch::learn(const Cursor& cursor) {
       if (type.shape) entry.shapes += type.rank() == 0 ? ";" : as_dimensions(shape_text(type.dims()));
     }
   };
-  if (position_ > 0) {
-    for (const Change& change : cursor.history().step(position_).changes) {
+  if (cursor.position() > 0) {
+    for (const Change& change : cursor.history().step(cursor.position()).changes) {
       if (change.before && !change.after) add(change.before);
     }
   }

@@ -32,7 +32,6 @@ class NodeSearch {
 
   std::vector<Entry> entries_;  ///< By id.
   std::vector<NodeId> order_;
-  int position_ = -1;
 };
 
 }  // namespace passlens

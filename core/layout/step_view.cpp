@@ -1,6 +1,7 @@
 #include "core/layout/step_view.h"
 
 #include "core/dialects/coco_objects.h"
+#include "core/layout/number_lines.h"
 #include "core/layout/partition.h"
 
 namespace passlens::layout {
@@ -31,7 +32,7 @@ std::string caption_of(const NodeData& node) {
 
 }  // namespace
 
-StepView::StepView(const Cursor& cursor) : graph_(cursor.graph()) {
+StepView::StepView(const Cursor& cursor, Detail detail) : graph_(cursor.graph()), detail_(detail) {
   if (cursor.position() == 0) return;
   step_ = &cursor.history().step(cursor.position());
   for (const Change& change : step_->changes) {
@@ -103,23 +104,31 @@ Mark StepView::mark(Side side, NodeId id) const {
 }
 
 std::vector<Row> StepView::rows(Side side, const NodeData& node, const NodeData* counterpart) const {
-  if (node.is(Category::constant)) return {{std::string(to_string(node.tensor().dtype())), summary(node.tensor())}};
   std::vector<Row> lines;
+  const auto add_constant = [&](std::string name, const Tensor& tensor) {
+    lines.push_back({std::move(name), summary(tensor)});
+    if (!detail_.small_values || !lines.back().value.starts_with("⟨")) return;
+    for (std::string& numbers : number_lines(tensor)) lines.push_back({{}, std::move(numbers)});
+  };
+  if (node.is(Category::constant)) {
+    add_constant(std::string(to_string(node.tensor().dtype())), node.tensor());
+    return lines;
+  }
   std::size_t constants = 0;
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
     const NodeId id = node.operands[i].node;
     const NodeVersion operand = this->node(side, id);
     if (!operand || has_box(id) || ++constants > most_constant_rows) continue;
-    lines.push_back({node.op->operands.name(i, node.operands.size()), summary(operand->tensor())});
+    add_constant(node.op->operands.name(i, node.operands.size()), operand->tensor());
   }
-  if (constants > most_constant_rows) lines.back() = {"…", fmt::format("{} more", constants - most_constant_rows + 1)};
+  if (constants > most_constant_rows) lines.push_back({"…", fmt::format("{} more", constants - most_constant_rows)});
   // A choice such as the padding is worth a line, and so are an object's place and whatever the step changed.
   for (const AttributeSpec& spec : node.op->attributes) {
     const Attribute& value = node.attributes.get(spec.name);
     const bool is_changed =
         counterpart != nullptr && counterpart->op == node.op && counterpart->attributes.get(spec.name) != value;
     const bool is_choice = !spec.choices.empty() && value != spec.fallback;
-    if (!is_changed && !is_choice && !coco::tells_place(node, spec)) continue;
+    if (!detail_.all_attributes && !is_changed && !is_choice && !coco::tells_place(node, spec)) continue;
     lines.push_back({std::string(spec.name == "fused_activation_function" ? "activation" : spec.name), to_string(value),
                      is_changed});
   }

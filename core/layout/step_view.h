@@ -10,8 +10,7 @@ namespace passlens::layout {
 /// The graph on both sides of the step that a cursor has just passed.
 class StepView {
  public:
-  explicit StepView(const Cursor& cursor);
-  StepView(const Cursor& cursor, Detail detail) : StepView(cursor) { detail_ = detail; }
+  explicit StepView(const Cursor& cursor, Detail detail = {});
 
   const Detail& detail() const { return detail_; }
   /// Null at the start of the history.
