@@ -7,6 +7,7 @@
 #include "app/export_command.h"
 #include "app/flags.h"
 #include "app/status.h"
+#include "views/course.h"
 #include "views/desktop_portal.h"
 #include "views/main_window.h"
 #include "views/preferences.h"
@@ -110,7 +111,12 @@ int run_window(int argc, char** argv) {
       {views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
        {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files, .edits = pipeline.edits},
        flags.memory_budget()});
-  if (!model.file.empty()) window.session().open(model, pipeline, step);
+  if (std::error_code ignored; is_directory(model.file, ignored)) {
+    // Once the window is up, so that its failures are heard and its docks have their places.
+    QTimer::singleShot(0, &window, [&] { window.session().findChild<views::Course*>()->open(model.file); });
+  } else if (!model.file.empty()) {
+    window.session().open(model, pipeline, step);
+  }
   if (checks) {
     QObject::connect(&window.session(), &views::Session::opened, &window.session(), &views::Session::run_to_bad_rewrite,
                      Qt::SingleShotConnection);

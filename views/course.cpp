@@ -5,6 +5,7 @@
 
 #include "core/debugger/values.h"
 #include "core/teaching/grading.h"
+#include "views/start_page.h"
 #include "views/text.h"
 
 namespace passlens::views {
@@ -32,7 +33,7 @@ Course::Course(MainWindow& window, const Path& bundled_lessons)
       exercise_dock_(window.add_panel({tr("Exercise"), exercise_, Qt::RightDockWidgetArea, {}, tr("Ctrl+J"), false})) {
   add_menu();
   list_lessons(teaching::lessons_in(bundled_lessons));
-  window.installEventFilter(this);
+  window.findChild<StartPage*>()->offer_lessons(lessons_menu_->actions());
   connect(pages_, &LessonPanel::turned, this, &Course::turn);
   connect(pages_, &LessonPanel::link_followed, this, &Course::follow_link);
   connect(exercise_, &ExercisePanel::rules_changed, this, &Course::run_edited_rules);
@@ -68,6 +69,7 @@ void Course::open_lesson(const Path& folder) {
       exercise_->close_exercise();
     }
     lesson_ = std::move(lesson);
+    window_.installEventFilter(this);  // The latest hears first, before the docks are remembered.
     show_page(0);
   } catch (const std::runtime_error& error) {
     Q_EMIT session_.failed(qt(error.what()));

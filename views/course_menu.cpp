@@ -1,10 +1,8 @@
-#include <QBoxLayout>
 #include <QDir>
 #include <QFileDialog>
 #include <QMenu>
 
 #include "views/course.h"
-#include "views/start_page.h"
 #include "views/text.h"
 
 namespace passlens::views {

@@ -38,7 +38,8 @@ void Preferences::restore_ticks() {
 void Preferences::note_model(bool is_same_model) {
   // The start page has no docks.
   if (!std::exchange(has_docks_, true)) window_.restoreState(settings_.value("docks").toByteArray());
-  if (is_same_model) return;
+  const bool is_in_lesson = !window_.session().debugger()->options().rule_texts.empty();
+  if (is_same_model || is_in_lesson) return;
   QStringList files = settings_.value("recent").toStringList();
   files.prepend(QFileInfo(qt_path(window_.session().debugger()->model()->options.file)).absoluteFilePath());
   files.removeDuplicates();

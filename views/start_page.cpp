@@ -1,6 +1,6 @@
 #include "views/start_page.h"
 
-#include <QBoxLayout>
+#include <QAction>
 #include <QCommandLinkButton>
 #include <QLabel>
 
@@ -54,7 +54,26 @@ StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(par
   auto* page = new QHBoxLayout(this);
   page->addStretch();
   page->addLayout(rows);
+  page->addSpacing(24);
+  page->addLayout(lessons_);
   page->addStretch();
+}
+
+void StartPage::offer_lessons(const QList<QAction*>& lessons) {
+  if (lessons.isEmpty()) return;
+  lessons_->setSpacing(0);
+  lessons_->addStretch(2);
+  lessons_->addWidget(new QLabel(tr("<h3>Learn to write passes</h3>")));
+  lessons_->addSpacing(6);
+  for (QAction* lesson : lessons) {
+    auto* button = new QCommandLinkButton(lesson->text());
+    button->setAutoDefault(true);
+    button->setMinimumWidth(fontMetrics().horizontalAdvance(lesson->text()) + 80);
+    button->setMinimumHeight(1);
+    connect(button, &QPushButton::clicked, lesson, &QAction::trigger);
+    lessons_->addWidget(button);
+  }
+  lessons_->addStretch(3);
 }
 
 }  // namespace passlens::views

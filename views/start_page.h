@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QBoxLayout>
 #include <QWidget>
 
 #include "core/formats/files.h"
@@ -13,10 +14,15 @@ class StartPage : public QWidget {
  public:
   StartPage(const Path& examples_folder, QWidget* parent = nullptr);
 
+  void offer_lessons(const QList<QAction*>& lessons);
+
  Q_SIGNALS:
   void open_requested();
   /// `rules` is empty for an example that has none of its own.
   void example_chosen(const passlens::Path& model, const passlens::Path& rules);
+
+ private:
+  QVBoxLayout* lessons_ = new QVBoxLayout;
 };
 
 }  // namespace passlens::views
