@@ -5,6 +5,7 @@
 #include "app/compiled.h"
 #include "app/status.h"
 #include "core/debugger/op_counts.h"
+#include "core/debugger/storage_map.h"
 #include "core/debugger/values.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/ir/text.h"
@@ -85,7 +86,12 @@ int steps(const Request& request) {
 
 int show(const Request& request) {
   const Compiled compiled = open_and_compile(request);
-  fmt::print("{}", to_text(Cursor(compiled.debugger.history(), request.step.value_or(compiled.last_step())).graph()));
+  const Cursor cursor(compiled.debugger.history(), request.step.value_or(compiled.last_step()));
+  fmt::print("{}", to_text(cursor.graph()));
+  if (cursor.position() == 0 || cursor.history().step(cursor.position()).failure.empty()) {
+    const StorageMap map{coco::Storage(cursor.graph())};
+    if (!map.bags.empty()) fmt::print("# {}\n", map.summary([](Int bytes) { return fmt::format("{} bytes", bytes); }));
+  }
   return request.step ? status::fine : compiled.report();
 }
 

@@ -84,11 +84,8 @@ void StoragePanel::refresh() {
 
 void StoragePanel::show_summary(const StorageMap* map) {
   summary_->setVisible(map != nullptr && !map->bags.empty());
-  if (summary_->isHidden()) return;
-  const QString bags = map->bags.size() == 1 ? tr("1 bag") : tr("%1 bags").arg(map->bags.size());
-  summary_->setText(tr("Peak storage: %1 in %2. At most %3 is in use at once.")
-                        .arg(size_text(map->peak_bytes), bags, size_text(std::ranges::max(map->bytes_in_use))) +
-                    (map->has_unknown_sizes ? tr(" Unknown sizes count as 1.") : QString()));
+  if (!summary_->isHidden())
+    summary_->setText(qt(map->summary([](Int bytes) { return size_text(bytes).toStdString(); })));
 }
 
 void StoragePanel::show_outline(const ObjectOutline& outline) {

@@ -99,6 +99,12 @@ StorageMap::StorageMap(const coco::Storage& storage) {
   for (Int& bytes : bytes_in_use) bytes = std::min(bytes, peak_bytes);
 }
 
+std::string StorageMap::summary(const std::function<std::string(Int bytes)>& size_text) const {
+  return fmt::format("Peak storage: {} in {} bag{}. At most {} in use at once.{}", size_text(peak_bytes), bags.size(),
+                     bags.size() == 1 ? "" : "s", size_text(std::ranges::max(bytes_in_use)),
+                     has_unknown_sizes ? " Unknown sizes count as 1." : "");
+}
+
 ObjectOutline::ObjectOutline(const coco::Storage& storage, NodeId selected) : object(object_for(storage, selected)) {
   if (object == no_node) return;
   const Snapshot& graph = storage.graph();

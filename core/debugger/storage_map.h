@@ -23,6 +23,8 @@ struct StorageMap {
 
   /// Sizes count each unknown dimension as 1.
   explicit StorageMap(const coco::Storage& storage);
+  /// The peak in a sentence or two. There must be a bag.
+  std::string summary(const std::function<std::string(Int bytes)>& size_text) const;
 
   std::vector<Bag> bags;
   Ints positions;      ///< By column.
