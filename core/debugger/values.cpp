@@ -1,5 +1,7 @@
 #include "core/debugger/values.h"
 
+#include <fmt/ranges.h>
+
 #include "core/eval/control_flow.h"
 #include "core/eval/interpreter.h"
 #include "core/ir/text.h"
@@ -12,13 +14,24 @@ ValueId value_named(const Snapshot& graph, std::string_view name) {
   for (const NodeId id : graph.outputs()) {
     if (graph[id].name == name) return graph[id].operands[0];
   }
+  std::map<RegionId, ValueId> found;
   for (NodeId id = graph.id_limit(); id-- > 0;) {
     if (!graph.contains(id) || !name.starts_with(graph[id].name)) continue;
     for (std::uint32_t result = 0; result < graph[id].results.size(); ++result) {
-      if (value_name(graph[id], result) == name) return {id, result};
+      if (value_name(graph[id], result) == name) found.try_emplace(graph[id].region, ValueId{id, result});
     }
   }
-  return {};
+  // Each region has names of its own, and those of the model's graph go first.
+  if (found.contains({})) return found.at({});
+  std::vector<std::string> choices;
+  for (const auto& [region, value] : found) {
+    const NodeData& owner = graph[region.owner];
+    choices.push_back(fmt::format("{} in the {} of '{}'", label(graph[value.node]),
+                                  region_name(*owner.op, region.index), owner.name));
+  }
+  require(found.size() <= 1, "several values are called '{}'; give one of their labels: {}", name,
+          fmt::join(choices, ", "));
+  return found.empty() ? ValueId() : found.begin()->second;
 }
 
 ValueId value_labelled(const Snapshot& graph, std::string_view name) {

@@ -52,8 +52,10 @@ const std::vector<RuleCase> cases{
      "the node that it is inside cannot be evaluated"},
     {"SinkConstantArgument", "f32[2]", "it is an input of the model"},
 
+    {"CanonicalizeTensorListStack", "tf.TensorListStack(tf.TensorListReserve(i32[]{-1}, i32[]{2}), {3,4})",
+     "the list does not know the rank of its items"},
     {"CanonicalizeTensorListStack", "tf.TensorListStack(tf.TensorListReserve({-1}, i32[]{2}), {3})",
-     "the list does not know the shape of its items"},
+     "-> TensorListReserve Shape Gather Reshape Reshape Concat Shape Sub Pack Pad"},
     {"CanonicalizeTensorListStack", "tf.TensorListStack(tf.TensorListReserve({3}, i32[]{2}), i32[1])",
      "the shape of its items is not a constant"},
 };

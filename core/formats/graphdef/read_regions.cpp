@@ -1,5 +1,3 @@
-#include <unordered_set>
-
 #include "core/formats/graphdef/importer.h"
 #include "core/ir/regions.h"
 
@@ -70,7 +68,6 @@ class RegionImporter {
     for (const NodeId id : part.ids()) {
       NodeData node = part[id];
       node.region = region;
-      node.name = unique_name(node.name);
       for (ValueId& operand : node.operands) operand.node += first;
       // The shapes that a loop states for its results hold in every iteration.
       if (node.is(Category::input) && owner.op->flow == Flow::loop && node.index() < std::ssize(owner.results))
@@ -79,18 +76,8 @@ class RegionImporter {
     }
   }
 
-  /// Each function has names of its own, but everything here goes by names. The suffix is one that TensorFlow allows.
-  std::string unique_name(const std::string& wanted) {
-    for (; named_ < graph_.id_limit(); ++named_) taken_.insert(graph_[named_].name);
-    std::string name = wanted;
-    while (taken_.contains(name)) name += fmt::format("_{}", graph_.id_limit());
-    return name;
-  }
-
   Snapshot& graph_;
   const Functions& functions_;
-  std::unordered_set<std::string> taken_;
-  NodeId named_ = 0;
 };
 
 }  // namespace

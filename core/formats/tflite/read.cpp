@@ -142,9 +142,10 @@ class Reader {
     cannot_keep(fmt::format("{}, in {}", what, describe(node)));
   }
 
-  /// Everything goes by names, so a tensor that has none, or shares one, gets its index as well.
+  /// Everything goes by names, so a tensor that has none, or shares one in its subgraph, gets its index as well.
   /// Inputs and outputs choose first.
   void name_tensors() {
+    std::unordered_set<std::string> taken;
     scope_->names.resize(scope_->values.size());
     Ints order = copy_of(scope_->source.inputs());
     std::ranges::copy(copy_of(scope_->source.outputs()), std::back_inserter(order));
@@ -153,8 +154,7 @@ class Reader {
       std::string name = text_of(tensor_at(index).name());
       if (!scope_->names[index].empty()) continue;
       if (name.empty()) name = fmt::format("tensor_{}", index);
-      while (!taken_names_.insert(name).second)
-        name += fmt::format("_{}", is_in_main() ? index : std::ssize(taken_names_));
+      while (!taken.insert(name).second) name += fmt::format("_{}", index);
       scope_->names[index] = std::move(name);
     }
   }
@@ -182,8 +182,12 @@ class Reader {
     const Quantization* source = tensor_at(index).quantization();
     if (source == nullptr) return;
     if (source->details_type() != 0) give_up(node, "blockwise or custom quantisation");
-    if (count_of(source->min()) + count_of(source->max()) > 0)
-      envelope_.ranges[name_of(index)] = {copy_of<float>(source->min()), copy_of<float>(source->max())};
+    if (count_of(source->min()) + count_of(source->max()) > 0) {
+      const Range range{copy_of<float>(source->min()), copy_of<float>(source->max())};
+      const auto [entry, is_first] = envelope_.ranges.try_emplace(name_of(index), range);
+      if (!is_first && entry->second != range)
+        cannot_keep(fmt::format("the ranges of several tensors called '{}'", name_of(index)));
+    }
     if (count_of(source->scale()) == 0) return;
     type.quantization = std::make_shared<const passlens::Quantization>(passlens::Quantization{
         copy_of<float>(source->scale()), copy_of(source->zero_point()), source->quantized_dimension()});
@@ -403,7 +407,6 @@ class Reader {
   const Model& model_;
   Scope* scope_ = nullptr;
   std::set<Int> subgraphs_read_;
-  std::unordered_set<std::string> taken_names_;
   Snapshot graph_;
   Envelope envelope_;
 };

@@ -60,6 +60,7 @@ class Writer {
   Offset<SubGraph> add_subgraph(RegionId region) {
     tensors_.clear();
     operators_.clear();
+    taken_names_.clear();
     const std::vector<NodeId> inputs = graph_.inputs(region);
     const std::vector<NodeId> outputs = graph_.outputs(region);
     reserve_names(inputs, outputs);
