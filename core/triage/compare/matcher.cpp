@@ -1,0 +1,291 @@
+#include "core/triage/compare/matcher.h"
+
+namespace passlens::pairing {
+namespace {
+
+/// Further than this from the last link, a value is not looked for. Outputs still are.
+constexpr std::size_t most_nodes_unlinked = 256;
+/// A repair is judged on what follows it, up to the first of these two limits.
+constexpr int layers_ahead = 2;
+constexpr std::size_t values_ahead = 24;
+constexpr std::size_t most_repairs_tried = 8;
+
+bool has_coarse_values(const Subject& subject) {
+  return std::ranges::any_of(subject.graph().ids(),
+                             [&](NodeId id) { return std::ranges::any_of(subject.graph()[id].results, is_coarse); });
+}
+
+/// Whether the op would hardly come out right on the wrong operand. Any tensor gets through a reshape or a Relu.
+bool is_discerning(const Snapshot& graph, const NodeData& node) {
+  const auto is_data = [&](ValueId operand) {
+    return operand && (is_float(graph.type(operand).dtype) || graph.type(operand).quantization ||
+                       !graph[operand.node].is(Category::constant));
+  };
+  const auto is_output = [&](Use use) { return graph[use.user].is(Category::output); };
+  return is_layer(node) || std::ranges::count_if(node.operands, is_data) > 1 ||
+         std::ranges::any_of(graph.uses(node.id), is_output);
+}
+
+/// The first of `values` that depend on `suspect`, and whether they are enough to judge a repair by.
+std::pair<std::vector<ValueId>, bool> lookahead(const Snapshot& graph, ValueId suspect,
+                                                std::span<const ValueId> values) {
+  std::vector<ValueId> ahead;
+  int layers = 0;
+  for (const ValueId value : values) {
+    const auto depends = [&](ValueId operand) { return operand == suspect || std::ranges::count(ahead, operand) > 0; };
+    if (std::ranges::none_of(graph[value.node].operands, depends)) continue;
+    ahead.push_back(value);
+    layers += is_layer(graph[value.node]) ? 1 : 0;
+    if (layers >= layers_ahead || ahead.size() >= values_ahead) return {ahead, true};
+  }
+  return {ahead, false};
+}
+
+}  // namespace
+
+Matcher::Matcher(Links& links, std::map<ValueId, ValueId> pins, Memo& memo, const Allowance& allowance,
+                 std::stop_token stop)
+    : links_(links),
+      leader_(links.leader),
+      pins_(std::move(pins)),
+      memo_(memo),
+      stop_(stop),
+      judge_(links, memo, allowance, std::move(stop)),
+      plausible_distance_(has_coarse_values(links.leader) || has_coarse_values(links.follower)
+                              ? 0.5
+                              : 0.01 + (10 * allowance.relative)) {}
+
+void Matcher::walk(int start) {
+  const std::vector<ValueId>& values = leader_.values();
+  const auto from = [&](int place) {
+    return std::ranges::lower_bound(values, place, {}, [&](ValueId value) { return leader_.place(value.node); });
+  };
+  for (auto next = from(start); next != values.end();) {
+    stop_if_requested(stop_);
+    const int place = visit(*next);
+    next = place >= 0 ? from(place) : next + 1;
+  }
+}
+
+int Matcher::visit(ValueId value) {
+  constexpr int onwards = -1;
+  if (links_.of_leader(value) != nullptr || !leader_.at(value).term) return onwards;
+  if (const auto pin = pins_.find(value); pin != pins_.end()) {
+    links_.release(value, pin->second);
+    link(value, pin->second, Evidence::pin);
+    return onwards;
+  }
+  std::optional<Link> found = match(value, Search::far);
+  if (!found) return (guessable_.erase(value.node) > 0 ? guess(value) : repair(value, false)).value_or(onwards);
+  if (const std::optional<int> place = unmask(*found)) return *place;
+  links_.add(std::move(*found));
+  return onwards;
+}
+
+std::optional<Link> Matcher::match(ValueId value, Search furthest) const try {
+  const Region region = links_.leader_region(value, most_nodes_unlinked);
+  ValueId rejected;
+  for (const Search search : {Search::near, Search::far}) {
+    if (!region.is_whole || search > furthest) break;
+    const std::vector<Candidate> found = candidates_for(value, region, search, links_, memo_, stop_);
+    if (found.empty() || found[0].distance > plausible_distance_ || found[0].value == rejected) continue;
+    // An op that happens to change nothing on these inputs is not for that the same as no op.
+    const NodeData& node = leader_.graph()[value.node];
+    if (links_.of_follower(found[0].value) != nullptr && !node.is(Category::shape) && !node.is(Category::quantization))
+      break;
+    Link link = judge_({value, found[0].value, found[0].arrangement});
+    if (link.judgement.status != Status::differs && link.computed.raw) return link;
+    rejected = link.follower;
+  }
+  return std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;  // The leader's value cannot be computed, which the outputs will report.
+}
+
+std::vector<ValueId> Matcher::values_of(const Region& region) const {
+  std::vector<ValueId> values;
+  for (const NodeId id : region.nodes) {
+    for (std::uint32_t i = 0; i < leader_.graph()[id].results.size(); ++i) {
+      if (leader_.at({id, i}).term && links_.of_leader({id, i}) == nullptr) values.push_back({id, i});
+    }
+  }
+  return values;
+}
+
+std::optional<int> Matcher::repair(ValueId stuck, bool is_last_chance) {
+  const std::size_t untouched = links_.mark();
+  const auto region_now = [&] {
+    return is_last_chance ? links_.leader_region(stuck) : links_.leader_region(stuck, most_nodes_unlinked);
+  };
+  // A link that only hands on an earlier one would hide that from suspicion.
+  const auto hands_on = [&](ValueId anchor) {
+    const Link* link = links_.of_leader(anchor);
+    if (link == nullptr || link->evidence != Evidence::values || links_.of_follower(link->follower) == link)
+      return false;
+    links_.remove(*link);
+    return true;
+  };
+  Region region = region_now();
+  while (std::ranges::count_if(region.boundary, hands_on) > 0) region = region_now();
+
+  // The last links are suspects too: where an activation was dropped, they lead to the value before it.
+  std::vector<ValueId> suspects = region.boundary;
+  std::erase_if(suspects, [&](ValueId anchor) {
+    return links_.of_leader(anchor) == nullptr || links_.of_leader(anchor)->evidence != Evidence::values;
+  });
+  const std::vector<ValueId> unlinked = values_of(region);
+  suspects.insert(suspects.end(), unlinked.begin(), unlinked.end());
+  for (const ValueId suspect : region.is_whole ? suspects : std::vector<ValueId>()) {
+    if (tried_.contains({suspect, true})) continue;
+    const auto [ahead, is_enough] = lookahead(leader_.graph(), suspect, unlinked);
+    if (ahead.empty() || !(is_enough || is_last_chance) || !tried_.emplace(suspect, is_enough).second) continue;
+    if (std::optional<Repair> found = best_repair(suspect, ahead); found && found->is_confirmed) {
+      adopt(std::move(found->link));
+      return leader_.place(region.nodes.front());
+    }
+  }
+  links_.rewind(untouched);
+  return std::nullopt;
+}
+
+std::optional<Matcher::Repair> Matcher::best_repair(ValueId suspect, std::span<const ValueId> ahead,
+                                                    const Filter& filter) {
+  const std::size_t untouched = links_.mark();
+  const Link* old = links_.of_leader(suspect);
+  links_.release(suspect);
+  const Region region = links_.leader_region(suspect, most_nodes_unlinked);
+  std::vector<Candidate> found;
+  try {
+    if (region.is_whole) found = candidates_for(suspect, region, Search::far, links_, memo_, stop_);
+  } catch (const Error&) {
+    found.clear();  // The suspect itself cannot be computed.
+  }
+  std::erase_if(found, [&](const Candidate& candidate) {
+    const bool is_nothing_new =
+        old != nullptr && (candidate.value == old->follower || candidate.layers != region.layers);
+    return is_nothing_new || links_.follower.graph()[candidate.value.node].is(Category::input) ||
+           (filter && !filter(candidate));
+  });
+  std::ranges::stable_sort(found, {}, [&](const Candidate& candidate) {
+    const Arrangement& way = candidate.arrangement;
+    return std::pair(std::abs(candidate.layers - region.layers), (way.from == way.to) != way.permutation.empty());
+  });
+  found.resize(std::min(found.size(), most_repairs_tried));
+
+  std::optional<Repair> best;
+  for (const Candidate& candidate : found) {
+    const std::size_t mark = links_.mark();
+    Repair trial{{suspect, candidate.value, candidate.arrangement, Evidence::recovery, region}};
+    links_.release(suspect, candidate.value);
+    links_.add(trial.link);
+    for (const ValueId value : ahead) {
+      std::optional<Link> link = match(value, Search::near);
+      trial.last = link ? std::optional(link->judgement.deviation) : std::nullopt;
+      // A link is broken up only if that mends the very next op.
+      if (!link && old != nullptr && trial.matches == 0 && !leader_.graph()[value.node].is(Category::shape)) break;
+      if (!link) continue;
+      ++trial.matches;
+      trial.is_confirmed |= is_discerning(leader_.graph(), leader_.graph()[value.node]);
+      links_.add(std::move(*link));
+    }
+    links_.rewind(mark);
+    if (!best || std::pair(trial.is_confirmed, trial.matches) > std::pair(best->is_confirmed, best->matches))
+      best = trial;
+    if (trial.matches == std::ssize(ahead)) break;
+  }
+  links_.rewind(untouched);
+  return best;
+}
+
+/// A mean, an ArgMax or a coarse grid can come out nearly right after a fault. So behind such a match, a value
+/// without a counterpart is tried for a repair all the same.
+std::optional<int> Matcher::unmask(const Link& weak) {
+  const Type type = leader_.type(weak.leader);
+  if (weak.leader_region.nodes.size() < 2 || (type.dtype == DType::f32 && weak.judgement.bound == 0))
+    return std::nullopt;
+  const std::vector<ValueId> unlinked = values_of(weak.leader_region);
+  const auto is_on_the_way = [&](const Candidate& candidate) {
+    return candidate.value != weak.follower && std::ranges::count(weak.follower_region.nodes, candidate.value.node) > 0;
+  };
+  for (const ValueId suspect : unlinked) {
+    const NodeData& node = leader_.graph()[suspect.node];
+    const std::vector<ValueId> ahead = lookahead(leader_.graph(), suspect, unlinked).first;
+    if (ahead.empty() || ahead.back() != weak.leader || !tried_.emplace(suspect, false).second) continue;
+    std::optional<Repair> found = best_repair(suspect, ahead, is_on_the_way);
+    if (!found || !found->last) continue;
+    // Other ops may well differ in ways that do not matter, as by the shift before a softmax.
+    const double rms = weak.judgement.deviation.rms;
+    if (is_layer(node) ? found->last->rms > 1.1 * rms : 1.5 * found->last->rms >= rms) continue;
+    adopt(std::move(found->link));
+    return leader_.place(suspect.node);
+  }
+  return std::nullopt;
+}
+
+std::optional<int> Matcher::guess(ValueId value) try {
+  const Region region = links_.leader_region(value, most_nodes_unlinked);
+  for (const Candidate& candidate : candidates_for(value, region, Search::far, links_, memo_, stop_)) {
+    const Arrangement& way = candidate.arrangement;
+    if (candidate.layers != region.layers || !std::ranges::is_permutation(way.from, way.to)) continue;
+    adopt({value, candidate.value, way, Evidence::structure});
+    return leader_.place(value.node);
+  }
+  return std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+void Matcher::adopt(Link link) {
+  links_.release(link.leader, link.follower);
+  links_.add(judge_(std::move(link)));
+}
+
+std::optional<double> Matcher::distance(ValueId value, ValueId follower_value) const try {
+  const std::vector<Candidate> readings = readings_of(follower_value, value, links_, memo_, stop_);
+  return readings.empty() ? std::nullopt : std::optional(readings[0].distance);
+} catch (const Error&) {
+  return 1;
+}
+
+Link Matcher::judged(ValueId value, ValueId follower_value, Evidence evidence) const {
+  std::vector<Candidate> readings;
+  try {
+    readings = readings_of(follower_value, value, links_, memo_, stop_);
+  } catch (const Error&) {
+    readings.clear();  // The judge will say why.
+  }
+  return judge_({value, follower_value, readings.empty() ? Arrangement() : readings[0].arrangement, evidence});
+}
+
+void Matcher::insist(ValueId value, ValueId follower_value, Evidence evidence) {
+  for (bool has_guessed = false;;) {
+    const Link* old = links_.of_leader(value);
+    const bool is_linked = old != nullptr && old->follower == follower_value;
+    const bool fits =
+        is_linked && (old->arrangement.permutation.empty() || old->arrangement.from != old->arrangement.to);
+    if (fits && old->evidence != Evidence::values) return;
+    Link link = fits ? *old : judged(value, follower_value, evidence);
+    link.evidence = evidence;
+    if (fits) links_.remove(*old);
+    if (fits || link.judgement.status < Status::differs) {
+      links_.add(std::move(link));
+      return;
+    }
+    if (const std::optional<int> place = old == nullptr ? repair(value, true) : std::nullopt) {
+      walk(*place);
+    } else if (link.judgement.status == Status::differs && link.leader_region.layers > 1 &&
+               !std::exchange(has_guessed, true)) {
+      // Faults that follow each other closely leave no repair anything to be confirmed by.
+      for (const NodeId id : link.leader_region.nodes) {
+        if (is_layer(leader_.graph()[id])) guessable_.insert(id);
+      }
+      walk(leader_.place(link.leader_region.nodes.front()));
+    } else {
+      links_.release(value, follower_value);
+      links_.add(judged(value, follower_value, evidence));
+      return;
+    }
+  }
+}
+
+}  // namespace passlens::pairing

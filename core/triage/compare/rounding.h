@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "core/triage/compare/subject.h"
+
+namespace passlens::pairing {
+
+/// Where one region rounds coarsely: its quantised or 16-bit weights and values.
+class Rounding {
+ public:
+  /// What the region is fed, and whether that was rounded on its way in.
+  struct Fed {
+    Term term;
+    bool is_rounded = false;
+  };
+
+  Rounding(const Subject& subject, ValueId root, std::unordered_map<ValueId, Fed> boundary);
+
+  /// Equal for regions that round to the same grids.
+  std::set<Hash> grids() const;
+  /// The root, with everything that was rounded on the way to it moved by one step, up or down at random.
+  Term dithered(Int seed) const;
+
+ private:
+  const Subject& subject_;
+  ValueId root_;
+  std::unordered_map<ValueId, Fed> boundary_;
+  std::vector<NodeId> nodes_;  ///< Weights and the work on them too.
+};
+
+/// Equal for types that round to the same grid, and for all that are not coarse.
+Hash grid_of(const Type& type);
+
+}  // namespace passlens::pairing
