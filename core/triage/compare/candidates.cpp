@@ -178,6 +178,10 @@ std::vector<Candidate> candidates_for(ValueId value, const Region& region, Searc
       is_convinced = true;
       waiting.clear();
     }
+    const auto is_perfect = [](const Candidate& c) {
+      return c.distance == 0 && c.arrangement.from == c.arrangement.to;
+    };
+    if (is_near && std::ranges::any_of(std::span(found).subspan(first_new), is_perfect)) break;
     for (std::uint32_t i = 0; i < node.results.size(); ++i) {
       if (follower.at({node.id, i}).varies && !reached.contains({node.id, i})) reach({node.id, i}, distance);
     }

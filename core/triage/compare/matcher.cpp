@@ -75,24 +75,24 @@ int Matcher::visit(ValueId value) {
     link(value, pin->second, Evidence::pin);
     return onwards;
   }
-  std::optional<Link> found = match(value, Search::far);
+  std::optional<Link> found = match(value);
   if (!found) return (guessable_.erase(value.node) > 0 ? guess(value) : repair(value, false)).value_or(onwards);
   if (const std::optional<int> place = unmask(*found)) return *place;
   links_.add(std::move(*found));
   return onwards;
 }
 
-std::optional<Link> Matcher::match(ValueId value, Search furthest) const try {
+std::optional<Link> Matcher::match(ValueId value) const try {
   const Region region = links_.leader_region(value, most_nodes_unlinked);
+  if (!region.is_whole) return std::nullopt;
   ValueId rejected;
   for (const Search search : {Search::near, Search::far}) {
-    if (!region.is_whole || search > furthest) break;
     const std::vector<Candidate> found = candidates_for(value, region, search, links_, memo_, stop_);
     if (found.empty() || found[0].distance > plausible_distance_ || found[0].value == rejected) continue;
     // An op that happens to change nothing on these inputs is not for that the same as no op.
     const NodeData& node = leader_.graph()[value.node];
     if (links_.of_follower(found[0].value) != nullptr && !node.is(Category::shape) && !node.is(Category::quantization))
-      break;
+      continue;
     Link link = judge_({value, found[0].value, found[0].arrangement});
     if (link.judgement.status != Status::differs && link.computed.raw) return link;
     rejected = link.follower;
@@ -179,7 +179,7 @@ std::optional<Matcher::Repair> Matcher::best_repair(ValueId suspect, std::span<c
     links_.release(suspect, candidate.value);
     links_.add(trial.link);
     for (const ValueId value : ahead) {
-      std::optional<Link> link = match(value, Search::near);
+      std::optional<Link> link = match(value);
       trial.last = link ? std::optional(link->judgement.deviation) : std::nullopt;
       // A link is broken up only if that mends the very next op.
       if (!link && old != nullptr && trial.matches == 0 && !leader_.graph()[value.node].is(Category::shape)) break;

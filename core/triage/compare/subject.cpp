@@ -10,7 +10,9 @@
 
 namespace passlens::pairing {
 
-bool is_layer(const NodeData& node) { return node.is(Category::layer) || node.op->region_count > 0; }
+bool is_layer(const NodeData& node) {
+  return (node.is(Category::layer) && node.op->name != "tf.BiasAdd") || node.op->region_count > 0;
+}
 
 Term given_term(const Tensor& tensor, Int identity) {
   return {tensor.type(), {}, hash_of(tensor.hash(), identity), [tensor](const Job&) { return tensor; }};
