@@ -8,10 +8,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize"
   link_libraries(-Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
 endif()
 
-add_library(passlens_flags STATIC flags.cpp)
+add_library(passlens_flags STATIC flags.cpp compare_flags.cpp)
 target_link_libraries(passlens_flags PUBLIC passlens::core CLI11::CLI11)
 
-add_executable(passlens-cli cli_main.cpp commands.cpp compiled.cpp triage_commands.cpp)
+add_executable(passlens-cli cli_main.cpp commands.cpp compare_command.cpp compiled.cpp triage_commands.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_flags nlohmann_json::nlohmann_json)
 
 # The build tree has the layout of an installed copy, so the window finds its examples in the same way in both.

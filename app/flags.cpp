@@ -25,26 +25,36 @@ Ints parse_dims(const std::string& text) {
   return dims;
 }
 
+template <class Values>
+CLI::Option* add_repeatable(CLI::App& command, const char* name, Values& values, const char* form, const char* help) {
+  return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+}
+
 }  // namespace
 
 void Flags::add_to(CLI::App& command) {
-  const auto repeatable = [&](const char* name, auto& values, const char* form, const char* help) {
-    return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
-  };
+  add_model_to(command);
+  command.add_option("--pipeline", pipeline_, "Which passes run")->check(CLI::IsMember(pipeline_names()));
+  add_repeatable(command, "--knob", knobs_, "NAME=on|off", "Turn a pass or a lowering on or off");
+  add_repeatable(command, "--move", moves_, "PASS=before|after:OTHER",
+                 "Run a pass, or one of your rules, next to another");
+  add_repeatable(command, "--strategy", strategies_, "PHASE=saturate|restart",
+                 "Choose how a phase goes through its passes");
+  add_repeatable(command, "--skip", skipped_, "STEP", "Ban that step's rule on that step's node")
+      ->check(CLI::PositiveNumber);
+  add_repeatable(command, "--apply", hand_steps_, "STEP=RULE@NODE", "Make that step this rule on this node");
+  add_repeatable(command, "--passes", rule_files_, "FILE", "Add the rules of a Lua script or a plug-in");
+}
+
+void Flags::add_model_to(CLI::App& command) {
   command.add_option("MODEL", model_, "A frozen GraphDef, a TFLite, Circle or TOSA file, or a .passlens recording")
       ->type_name("FILE");
-  command.add_option("--pipeline", pipeline_, "Which passes run")->check(CLI::IsMember(pipeline_names()));
-  repeatable("--knob", knobs_, "NAME=on|off", "Turn a pass or a lowering on or off");
-  repeatable("--move", moves_, "PASS=before|after:OTHER", "Run a pass, or one of your rules, next to another");
-  repeatable("--strategy", strategies_, "PHASE=saturate|restart", "Choose how a phase goes through its passes");
-  repeatable("--skip", skipped_, "STEP", "Ban that step's rule on that step's node")->check(CLI::PositiveNumber);
-  repeatable("--apply", hand_steps_, "STEP=RULE@NODE", "Make that step this rule on this node");
-  repeatable("--passes", rule_files_, "FILE", "Add the rules of a Lua script or a plug-in");
   command.add_option("--inputs", inputs_file_, "Input tensors, by name")->type_name("FILE.npz");
-  repeatable("--input", input_files_, "NAME=FILE.npy", "One input tensor");
-  repeatable("--input-shape", input_shapes_, "NAME=1,224,224,3", "Fix the unknown dimensions of an input");
+  add_repeatable(command, "--input", input_files_, "NAME=FILE.npy", "One input tensor");
+  add_repeatable(command, "--input-shape", input_shapes_, "NAME=1,224,224,3", "Fix the unknown dimensions of an input");
   command.add_option("--seed", seed_, "Generate the inputs that are not given from this seed");
-  repeatable("--output", outputs_, "NAME", "Make this tensor an output, instead of those that nothing reads");
+  add_repeatable(command, "--output", outputs_, "NAME",
+                 "Make this tensor an output, instead of those that nothing reads");
   command.add_option("--memory", memory_megabytes_, "Megabytes for remembered values")->capture_default_str();
 }
 
@@ -86,10 +96,13 @@ PipelineOptions Flags::pipeline_options(std::string_view default_pipeline) const
   return options;
 }
 
+bool Flags::has_pipeline_options() const {
+  return !pipeline_.empty() || !knobs_.empty() || !skipped_.empty() || !rule_files_.empty() || !moves_.empty() ||
+         !strategies_.empty() || !hand_steps_.empty();
+}
+
 void Flags::require_no_pipeline_for_recording() const {
-  const bool has_options = !pipeline_.empty() || !knobs_.empty() || !skipped_.empty() || !rule_files_.empty() ||
-                           !moves_.empty() || !strategies_.empty() || !hand_steps_.empty();
-  require(!has_options || !is_recording(path_from(model_)),
+  require(!has_pipeline_options() || !is_recording(path_from(model_)),
           "{}: a recording replays its own steps, and takes no pipeline options", model_);
 }
 

@@ -10,9 +10,12 @@ namespace passlens {
 class Flags {
  public:
   void add_to(CLI::App& command);
+  /// Without the options of a pipeline.
+  void add_model_to(CLI::App& command);
 
   ModelOptions model_options() const;
   PipelineOptions pipeline_options(std::string_view default_pipeline) const;
+  bool has_pipeline_options() const;
   /// Throws if there are options that would change the steps of a recording, which replays its own.
   void require_no_pipeline_for_recording() const;
   std::size_t memory_budget() const { return memory_megabytes_ << 20U; }

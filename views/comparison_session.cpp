@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "views/comparison_report.h"
 #include "views/text.h"
 
 namespace passlens::views {
@@ -25,12 +26,21 @@ Worker::Failure ComparisonSession::report_failure() {
 
 void ComparisonSession::open(ComparisonOptions options) {
   options_ = std::move(options);
-  start([wanted = options_] { return std::make_shared<const Comparison>(wanted); });
+  start([wanted = options_] { return std::make_shared<const Comparison>(wanted); }, options_.pairing.pins);
 }
 
-void ComparisonSession::set_pins(std::vector<pairing::Both<std::string>> pins) {
-  options_.pairing.pins = std::move(pins);
-  if (comparison_) start([same = comparison_] { return same; });
+void ComparisonSession::pin(const pairing::Both<std::string>& names) {
+  std::vector<pairing::Both<std::string>> pins = options_.pairing.pins;
+  std::erase_if(pins, [&](const auto& other) { return other[0] == names[0] || other[1] == names[1]; });
+  pins.push_back(names);
+  start([same = comparison_] { return same; }, std::move(pins));
+}
+
+void ComparisonSession::unpin(const std::string& name_in_a) {
+  std::vector<pairing::Both<std::string>> pins = options_.pairing.pins;
+  std::erase_if(pins,
+                [&](const auto& other) { return without_result_zero(other[0]) == without_result_zero(name_in_a); });
+  start([same = comparison_] { return same; }, std::move(pins));
 }
 
 void ComparisonSession::drop_result() {
@@ -39,9 +49,11 @@ void ComparisonSession::drop_result() {
   outcome_.reset();
 }
 
-void ComparisonSession::start(const std::function<std::shared_ptr<const Comparison>()>& get_comparison) {
+void ComparisonSession::start(const std::function<std::shared_ptr<const Comparison>()>& get_comparison,
+                              std::vector<pairing::Both<std::string>> pins) {
   Q_EMIT activity_changed(tr("Comparing"));
-  const auto job = [this, get_comparison, settings = options_.pairing](const Worker::Context& context) {
+  const auto job = [this, get_comparison, pins = std::move(pins),
+                    budget = options_.pairing.memory_budget](const Worker::Context& context) {
     const std::shared_ptr<const Comparison> files = get_comparison();
     context.report([this, files] {
       if (files == comparison_) return;
@@ -49,13 +61,13 @@ void ComparisonSession::start(const std::function<std::shared_ptr<const Comparis
       comparison_ = files;
       Q_EMIT opened();
     });
-    context.report(
-        [this, outcome = std::make_shared<Outcome>(files->run(settings.pins, context.stop), settings.memory_budget)] {
-          drop_result();
-          outcome_ = outcome;
-          Q_EMIT activity_changed({});
-          Q_EMIT compared();
-        });
+    context.report([this, pins, outcome = std::make_shared<Outcome>(files->run(pins, context.stop), budget)] {
+      options_.pairing.pins = pins;
+      drop_result();
+      outcome_ = outcome;
+      Q_EMIT activity_changed({});
+      Q_EMIT compared();
+    });
   };
   comparer_.start(job, report_failure());
 }
@@ -96,6 +108,15 @@ void ComparisonSession::write_reproducer(const pairing::Report& report, const pa
       Q_EMIT activity_changed({});
       Q_EMIT concluded(tr("Both regions are in %1. There, run: %2").arg(qt_path(folder), qt(command)));
     });
+  };
+  writer_.start(job, report_failure());
+}
+
+void ComparisonSession::export_file(const Path& path, const pairing::Pair* pair) {
+  const auto job = [this, files = comparison_, outcome = outcome_, pins = options_.pairing.pins, path,
+                    pair](const Worker::Context& context) {
+    export_comparison(path, *files, outcome->result, pins, pair);
+    context.report([this, path] { Q_EMIT concluded(tr("Wrote %1").arg(qt_path(path))); });
   };
   writer_.start(job, report_failure());
 }

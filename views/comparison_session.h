@@ -15,8 +15,9 @@ class ComparisonSession : public QObject {
 
  public:
   void open(ComparisonOptions options);
-  /// Compares the open files again.
-  void set_pins(std::vector<pairing::Both<std::string>> pins);
+  /// These two compare the open files again. A pin takes the place of any other on either tensor.
+  void pin(const pairing::Both<std::string>& names);
+  void unpin(const std::string& name_in_a);
   void cancel();
 
   /// Of the last `open`, with the pins as they are now.
@@ -30,6 +31,8 @@ class ComparisonSession : public QObject {
   /// The pair's two tensors, from regions that are fed the same or from models that run on their own.
   void compute(const pairing::Pair& pair, bool is_fed_the_same);
   void write_reproducer(const pairing::Report& report, const pairing::Pair& pair, const Path& folder);
+  /// The report, or a picture of a pair.
+  void export_file(const Path& path, const pairing::Pair* pair);
 
  Q_SIGNALS:
   void activity_changed(const QString& what);
@@ -44,7 +47,8 @@ class ComparisonSession : public QObject {
  private:
   struct Outcome;
 
-  void start(const std::function<std::shared_ptr<const Comparison>()>& get_comparison);
+  void start(const std::function<std::shared_ptr<const Comparison>()>& get_comparison,
+             std::vector<pairing::Both<std::string>> pins);
   void drop_result();
   Worker::Failure report_failure();
 

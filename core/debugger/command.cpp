@@ -31,8 +31,8 @@ std::string to_command(const std::vector<std::string>& words) {
   return command;
 }
 
-std::vector<std::string> check_command(const ModelOptions& model, const PipelineOptions& pipeline) {
-  std::vector<std::string> words{"passlens-cli", "check", to_string(model.file)};
+std::vector<std::string> model_words(const ModelOptions& model) {
+  std::vector<std::string> words{to_string(model.file)};
   const auto add = [&](const char* flag, std::string value) { words.insert(words.end(), {flag, std::move(value)}); };
   if (!model.inputs_file.empty()) add("--inputs", to_string(model.inputs_file));
   for (const auto& [name, file] : model.input_files) add("--input", fmt::format("{}={}", name, to_string(file)));
@@ -41,7 +41,13 @@ std::vector<std::string> check_command(const ModelOptions& model, const Pipeline
   if (model.seed) add("--seed", std::to_string(*model.seed));
   if (model.iteration_cap != default_iteration_cap) add("--max-iterations", std::to_string(model.iteration_cap));
   for (const std::string& name : model.outputs) add("--output", name);
+  return words;
+}
 
+std::vector<std::string> check_command(const ModelOptions& model, const PipelineOptions& pipeline) {
+  std::vector<std::string> words = model_words(model);
+  words.insert(words.begin(), {"passlens-cli", "check"});
+  const auto add = [&](const char* flag, std::string value) { words.insert(words.end(), {flag, std::move(value)}); };
   if (!pipeline.name.empty()) add("--pipeline", pipeline.name);
   for (const auto& [name, is_on] : pipeline.knobs) add("--knob", fmt::format("{}={}", name, is_on ? "on" : "off"));
   for (const Path& file : pipeline.rule_files) add("--passes", to_string(file));

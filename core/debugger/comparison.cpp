@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "core/debugger/command.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/ir/text.h"
 
@@ -119,7 +120,7 @@ Comparison::Result Comparison::run(const std::vector<Both<std::string>>& pins, s
   return concerning(files, [&] {
     Result result{models_[1] ? pairing::compare_models(given_, options)
                              : pairing::compare_with_saved(given_[0], options)};
-    for (const std::string& note : notes_) result.report.notes.push_back(fmt::format("T{}.", note.substr(1)));
+    for (const std::string& note : notes_) result.report.notes.push_back(pairing::as_sentence(note));
     if (!models_[1] || (given_[0].saved.empty() && given_[1].saved.empty())) return result;
     require(!given_[0].inputs.empty() || !given_[1].inputs.empty(),
             "saved tensors mean nothing without the inputs that gave them");
@@ -135,6 +136,18 @@ Comparison::Result Comparison::run(const std::vector<Both<std::string>>& pins, s
     if (result.device->pairs.size() == subject.inputs().size()) result.device.reset();
     return result;
   });
+}
+
+std::vector<std::string> Comparison::command(const std::vector<Both<std::string>>& pins) const {
+  std::vector<std::string> words = model_words(options_.model);
+  words.insert(words.begin() + 1, to_string(options_.other));
+  words.insert(words.begin(), {"passlens-cli", "compare"});
+  if (!options_.saved_file.empty()) words.insert(words.end(), {"--saved", to_string(options_.saved_file)});
+  for (const Both<std::string>& pin : pins) words.insert(words.end(), {"--pin", pin[0], pin[1]});
+  const pairing::Allowance& allowance = options_.pairing.allowance;
+  if (allowance.relative > 0) words.insert(words.end(), {"--rtol", fmt::to_string(allowance.relative)});
+  if (allowance.steps > 0) words.insert(words.end(), {"--steps", fmt::to_string(allowance.steps)});
+  return words;
 }
 
 void Comparison::refuse_to_overwrite(const Path& output) const {

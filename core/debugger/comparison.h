@@ -34,6 +34,8 @@ class Comparison {
   /// Writes into `folder` each side's region of a pair as a model of its own format, the values that both are fed, and
   /// the command that compares them, which it returns.
   std::string write_reproducer(const pairing::Report& report, const pairing::Pair& pair, const Path& folder) const;
+  /// The words of the command line that compares the same.
+  std::vector<std::string> command(const std::vector<pairing::Both<std::string>>& pins) const;
   /// Throws if `output` is one of the files that are read.
   void refuse_to_overwrite(const Path& output) const;
 

@@ -1,3 +1,4 @@
+#include "core/debugger/command.h"
 #include "core/debugger/comparison.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/ir/regions.h"
@@ -119,17 +120,16 @@ std::string Comparison::write_reproducer(const pairing::Report& report, const Pa
   }
   write_tensors(folder / "inputs.npz", tensors);
 
-  std::string command = fmt::format("passlens-cli compare {} {} --inputs inputs.npz", names[0], names[1]);
-  const pairing::Allowance& allowance = options_.pairing.allowance;
-  if (allowance.relative > 0) command += fmt::format(" --rtol {}", allowance.relative);
-  if (allowance.steps > 0) command += fmt::format(" --steps {}", allowance.steps);
-  concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
-
   // What counts is the files, so they are read back and tried.
   const Comparison written(
       {{.file = folder / names[0], .inputs_file = folder / "inputs.npz"}, folder / names[1], {}, options_.pairing});
   require(pair.local.status != pairing::Status::differs || written.run({}).report.first_divergence() != nullptr,
           "{}: the regions differ in their models, but not once they are cut out", to_string(folder));
+  Comparison from_inside = written;
+  from_inside.options_.model = {.file = path_from(names[0]), .inputs_file = "inputs.npz"};
+  from_inside.options_.other = path_from(names[1]);
+  std::string command = to_command(from_inside.command({}));
+  concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
   return command;
 }
 

@@ -130,7 +130,7 @@ class Aligner {
     const std::string text =
         fmt::format("the output '{}' of {} is not an output of {}", output.name, letters[side], letters[1 - side]);
     if (report_.why_unchecked.empty()) report_.why_unchecked = text;
-    report_.notes.push_back(fmt::format("T{}.", text.substr(1)));
+    report_.notes.push_back(as_sentence(text));
   }
 
   template <class T>

@@ -33,6 +33,11 @@ std::string_view Report::verdict() const {
   return first_divergence() != nullptr ? "differs" : why_unchecked.empty() ? "agrees" : "unchecked";
 }
 
+std::string as_sentence(std::string clause) {
+  if (!clause.empty()) clause[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(clause[0])));
+  return clause + ".";
+}
+
 std::string_view to_string(Evidence evidence) {
   constexpr std::array names{"pinned",      "same name",           "same position",          "only fitting shape",
                              "same values", "what follows agrees", "same place, unconfirmed"};

@@ -82,6 +82,8 @@ struct Report {
   std::vector<std::string> summary = {};  ///< Sentences that say it all.
 };
 
+/// With a capital and a full stop.
+std::string as_sentence(std::string clause);
 std::string_view to_string(Evidence evidence);
 std::string_view to_string(Status status);
 
