@@ -1,6 +1,7 @@
 #include "views/pair_panels.h"
 
 #include <QHeaderView>
+#include <QScopedValueRollback>
 
 #include "core/triage/compare/contrast.h"
 #include "views/side_by_side.h"
