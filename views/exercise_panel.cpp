@@ -155,7 +155,7 @@ void ExercisePanel::show_marks() {
     const teaching::Case& given = exercise_->cases[row];
     QListWidgetItem& item = *cases_->item(row);
     item.setText((is_wrong(row) ? "✗ " : "✓ ") +
-                 (given.must_fire() ? tr("Fire: %1") : tr("Decline: %1")).arg(qt(given.about)));
+                 (given.must_fire ? tr("Fire: %1") : tr("Decline: %1")).arg(qt(given.about)));
     item.setToolTip(tooltip(item.text() + "\n" + qt(marks_.cases[row].remark.with_line())));
     item.setForeground(is_wrong(row) ? theme.problem_text : theme.good_text);
     if (is_wrong(row)) first_wrong = row;

@@ -22,6 +22,7 @@ std::map<std::string, int> op_counts(const Setting& setting) {
 
 /// Finds the teacher's mistakes now, so that no student is blamed for them.
 void prepare(Case& added) {
+  require(!added.setup.model.file.empty(), "'{}' needs a line 'model: FILE'", added.about);
   added.model = std::make_shared<const Model>(added.setup.model);
   std::vector<Path>& files = added.setup.pipeline.rule_files;
   std::erase(files, Path(own_rules));
@@ -39,27 +40,19 @@ void Exercise::add(const Path& folder) {
   const Path file = folder / "exercise.txt";
   const std::string text = read_text(file);
   std::vector<Case> added;
-  std::vector<bool> has_demand;
   const auto take = [&](const Setting& setting) {
-    if (setting.key == "graph") {
-      added.push_back({setting.value, setup});
-      added.back().setup.model.file = file_in(folder, setting.value);
-      has_demand.push_back(false);
+    if (setting.key == "fire" || setting.key == "decline") {
+      added.push_back({setting.value, setup, setting.key == "fire"});
+      added.back().setup.model = {};
+    } else if (setting.key == "leave") {
+      require(!added.empty() && added.back().must_fire, "'leave' must follow a line 'fire: …'");
+      added.back().ops_left = op_counts(setting);
     } else if (setting.key == "counterexample") {
       Setup faulty = setup;
       faulty.take(Setting("rules: " + setting.value), folder);
       faulty_pipeline = faulty.pipeline;
-    } else if (setting.key == "about" || setting.key == "leave" || setting.key == "decline") {
-      require(!added.empty(), "'{}' must follow a line 'graph: FILE'", setting.key);
-      if (setting.key != "about") require(!has_demand.back(), "the graph has a 'leave' or a 'decline' already");
-      if (setting.key != "about") has_demand.back() = true;
-      if (setting.key == "leave") added.back().ops_left = op_counts(setting);
-      if (setting.key != "leave" && !setting.value.empty()) added.back().about = setting.value;
     } else if (!(added.empty() ? setup : added.back().setup).take(setting, folder)) {
-      fail(
-          "there is no setting '{}'; there are graph, about, leave, decline, counterexample, inputs, pipeline, off and "
-          "rules",
-          setting.key);
+      fail("there is no setting '{}'; there are fire, decline, leave, counterexample, {}", setting.key, Setup::keys);
     }
   };
   int number = 0;
@@ -69,11 +62,8 @@ void Exercise::add(const Path& folder) {
     concerning(fmt::format("{}:{}", to_string(file), number), [&] { take(Setting(line)); });
   }
   concerning(to_string(file), [&] {
-    require(!added.empty(), "it names no graph");
-    for (std::size_t i = 0; i < added.size(); ++i) {
-      require(has_demand[i], "the graph '{}' needs a line 'leave: …' or 'decline: …'", added[i].about);
-      prepare(added[i]);
-    }
+    require(!added.empty(), "it has no line 'fire: …' or 'decline: …'");
+    std::ranges::for_each(added, prepare);
   });
   cases.insert(cases.end(), added.begin(), added.end());
 }

@@ -7,11 +7,10 @@ namespace passlens::teaching {
 
 /// One graph that a student's rules are tried on.
 struct Case {
-  bool must_fire() const { return !ops_left.empty(); }
-
   std::string about;
   Setup setup;
-  std::map<std::string, int> ops_left = {};  ///< How many of these ops may remain, at most. None if it must decline.
+  bool must_fire = false;  ///< Otherwise it must decline.
+  std::map<std::string, int> ops_left = {};  ///< How many of these ops may remain, at most.
   std::shared_ptr<const Model> model = {};
 };
 

@@ -11,8 +11,7 @@ void take(Page& page, const Setting& setting, const Path& folder) {
   } else if (setting.key == "panels") {
     page.panels = setting.items();
   } else if (!page.setup.take(setting, folder)) {
-    fail("there is no setting '{}'; there are model, inputs, pipeline, off, rules, step, select and panels",
-         setting.key);
+    fail("there is no setting '{}'; there are step, select, panels, {}", setting.key, Setup::keys);
   }
 }
 

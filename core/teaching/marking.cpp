@@ -28,7 +28,7 @@ CaseMark explain_shortfall(const Debugger& debugger, const Snapshot& graph, cons
 }
 
 CaseMark mark_structure(const Case& given, const Debugger& debugger, const Step* first_own) {
-  if (!given.must_fire()) {
+  if (!given.must_fire) {
     if (first_own == nullptr) return {.remark = {"It declines."}, .meets_demand = true};
     return {Kind::must_decline,
             {fmt::format("{} fires, and here it must decline.", first_own->rule), own_line(first_own->source())}};
@@ -120,7 +120,7 @@ Marks mark(const Exercise& exercise, std::string_view lua, const std::stop_token
       share = {share.right + (is_right ? 1 : 0), share.of + 1};
     };
     count(marks.graphs, latest.kind == Kind::right);
-    count(given.must_fire() ? marks.fires : marks.declines, latest.meets_demand);
+    count(given.must_fire ? marks.fires : marks.declines, latest.meets_demand);
     count(marks.values, latest.keeps_values);
     marks.cases.push_back(latest);
   }

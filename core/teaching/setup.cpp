@@ -1,8 +1,33 @@
 #include "core/teaching/setup.h"
 
+#include <sstream>
+
+#include "core/debugger/model.h"
 #include "core/scripting/rule_file.h"
 
 namespace passlens::teaching {
+namespace {
+
+double number_in(const std::string& text) {
+  std::istringstream stream(text);
+  stream.imbue(std::locale::classic());
+  double number = 0;
+  require(stream >> number && stream.eof(), "'{}' is not a number", text);
+  return number;
+}
+
+void draw_inputs(ModelOptions& model, const std::vector<std::string>& ends) {
+  require(ends.size() == 2 && !model.file.empty(), "a range is two numbers, such as 0, 1, and comes after the model");
+  const Snapshot graph = Model({model.file}).graph;
+  Generator uniform{Generator::Kind::uniform, number_in(ends[0]), number_in(ends[1])};
+  for (const NodeId id : graph.inputs()) {
+    require(graph[id].results[0].is_static(), "a range needs the whole shape of '{}'", graph[id].name);
+    model.made_inputs[graph[id].name] = make_input(graph[id].results[0], uniform);
+    ++uniform.seed;
+  }
+}
+
+}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blank = " \t\n";
@@ -31,9 +56,12 @@ std::vector<std::string> Setting::items() const {
 
 bool Setup::take(const Setting& setting, const Path& folder) {
   if (setting.key == "model") {
-    model.file = file_in(folder, setting.value);
+    model = {.file = file_in(folder, setting.value)};
   } else if (setting.key == "inputs") {
-    model.inputs_file = setting.value.empty() ? Path() : file_in(folder, setting.value);
+    model.inputs_file = file_in(folder, setting.value);
+    model.made_inputs.clear();
+  } else if (setting.key == "range") {
+    draw_inputs(model, setting.items());
   } else if (setting.key == "pipeline") {
     pipeline.name = setting.value;
   } else if (setting.key == "off") {

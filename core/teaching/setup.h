@@ -24,6 +24,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// A model, and what runs on it.
 struct Setup {
+  static constexpr std::string_view keys = "model, inputs, range, pipeline, off and rules";
+
   /// Files are looked for in `folder`. False if the key is not one of a setup.
   bool take(const Setting& setting, const Path& folder);
 

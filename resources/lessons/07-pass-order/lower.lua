@@ -1,0 +1,5 @@
+rule("Lower", "tf.Sub", function(sub)
+  local a, b = sub:input(1), sub:input(2)
+  local negated = create("tf.Neg", { b })
+  replace(sub):with(create("tf.AddV2", { a, negated }))
+end)

@@ -1,0 +1,21 @@
+rule("Lower", "tf.Sub", function(sub)
+  local a, b = sub:input(1), sub:input(2)
+  local negated = create("tf.Neg", { b })
+  replace(sub):with(create("tf.AddV2", { a, negated }))
+end)
+
+rule("Raise", "tf.AddV2", function(add)
+  local a, neg = add:input(1), add:input(2):producer()
+  if neg.op ~= "tf.Neg" then
+    return decline("it does not add a Neg", neg)
+  end
+  replace(add):with(create("tf.Sub", { a, neg:input(1) }))
+end)
+
+rule("Fuse", "tf.Square", function(square)
+  local sub = square:input(1):producer()
+  if sub.op ~= "tf.Sub" then
+    return decline("its input is not a Sub", sub)
+  end
+  replace(square):with(sub:as("tf.SquaredDifference"))
+end)

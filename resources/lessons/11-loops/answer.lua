@@ -1,0 +1,15 @@
+local function is_untouched(body, i)
+  return body:results()[i] == body:arguments()[i]
+end
+
+rule("BypassLoop", "tf.While", function(loop)
+  local body = loop:region("body")
+  for i = 1, loop:output_count() do
+    local result = loop:output(i)
+    if result:use_count() > 0 and is_untouched(body, i) then
+      replace(result):with(loop:input(i))
+      return applied()
+    end
+  end
+  return decline("the body changes all that is read")
+end)
