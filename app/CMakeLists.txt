@@ -11,17 +11,20 @@ endif()
 add_library(passlens_flags STATIC flags.cpp compare_flags.cpp)
 target_link_libraries(passlens_flags PUBLIC passlens::core CLI11::CLI11)
 
-add_executable(passlens-cli cli_main.cpp commands.cpp compare_command.cpp compiled.cpp triage_commands.cpp)
+add_executable(passlens-cli cli_main.cpp commands.cpp compare_command.cpp compiled.cpp grade_command.cpp
+               triage_commands.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_flags nlohmann_json::nlohmann_json)
 
-# The build tree has the layout of an installed copy, so the window finds its examples in the same way in both.
+# The build tree has the layout of an installed copy, so examples and lessons are found in the same way in both.
 set(data_dir ${CMAKE_INSTALL_DATADIR}/passlens)
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/examples/*)
-foreach(example IN LISTS examples)
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${data_dir}/examples)
-  configure_file(${example} ${PROJECT_BINARY_DIR}/${data_dir}/examples/ COPYONLY)
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB_RECURSE data CONFIGURE_DEPENDS RELATIVE ${resources} ${resources}/examples/* ${resources}/lessons/*)
+foreach(file IN LISTS data)
+  configure_file(${resources}/${file} ${PROJECT_BINARY_DIR}/${data_dir}/${file} COPYONLY)
 endforeach()
 
 add_executable(passlens window_main.cpp export_command.cpp)
 target_link_libraries(passlens PRIVATE passlens_flags passlens_views)
-target_compile_definitions(passlens PRIVATE PASSLENS_DATA_DIR="${data_dir}")
+foreach(program IN ITEMS passlens passlens-cli)
+  target_compile_definitions(${program} PRIVATE PASSLENS_DATA_DIR="${data_dir}")
+endforeach()

@@ -1,5 +1,6 @@
 #include "app/commands.h"
 #include "app/flags.h"
+#include "app/grade_command.h"
 #include "app/status.h"
 
 namespace passlens {
@@ -72,6 +73,7 @@ int run_command_line(int argc, char** argv) {
       ->type_name("NAME")
       ->allow_extra_args(false);
   add_step(add_command("show", "Print the graph as text", commands::show));
+  commands::add_grade(app, argv[0], chosen);
   app.add_subcommand("knobs", "List the knobs")->callback([&] { chosen = commands::knobs; });
   app.add_subcommand("ops", "List the supported ops")->callback([&] { chosen = commands::ops; });
 

@@ -141,7 +141,8 @@ int quantization(lua_State* lua) {
     push_it();
     lua_rawset(lua, -3);
   };
-  set_field("scales", [&] { push_list(lua, how->scales.size(), [&](std::size_t i) { push(lua, double{how->scales[i]}); }); });
+  set_field("scales",
+            [&] { push_list(lua, how->scales.size(), [&](std::size_t i) { push(lua, double{how->scales[i]}); }); });
   set_field("zero_points", [&] { push(lua, how->zero_points); });
   set_field("axis", [&] { push(lua, how->axis); });
   return 1;

@@ -9,7 +9,7 @@ namespace passlens::teaching {
 struct Case {
   std::string about;
   Setup setup;
-  bool must_fire = false;  ///< Otherwise it must decline.
+  bool must_fire = false;                    ///< Otherwise it must decline.
   std::map<std::string, int> ops_left = {};  ///< How many of these ops may remain, at most.
   std::shared_ptr<const Model> model = {};
 };

@@ -10,13 +10,13 @@ HERE = Path(__file__).resolve().parent
 SCHEMA = HERE.parents[2] / "core/schemas/tflite.fbs"
 QUANTIZE = 114
 
-# Each is two QUANTIZE ops in a row. These are the type and the scale of the tensor between them.
-MIDDLES = {
-    "model": ("INT8", 0.75),
-    "cases/finer": ("INT16", 0.375),
-    "cases/clipping": ("INT8", 0.25),
-    "cases/wider": ("INT16", 0.25),
-    "cases/same": ("INT8", 0.5),
+# Each is two QUANTIZE ops in a row. These are the types and the scales of their results.
+GRIDS = {
+    "model": (("INT8", 0.75), ("INT8", 0.5)),
+    "cases/finer": (("INT16", 0.375), ("INT16", 0.25)),
+    "cases/clipping": (("INT8", 0.25), ("INT8", 0.5)),
+    "cases/wider": (("INT16", 0.25), ("INT8", 0.5)),
+    "cases/same": (("INT8", 0.5), ("INT8", 0.75)),
 }
 
 
@@ -24,9 +24,9 @@ def tensor(name: str, dtype: str, scale: float) -> dict[str, object]:
     return {"name": name, "shape": [16], "type": dtype, "quantization": {"scale": [scale], "zero_point": [0]}}
 
 
-for name, middle in MIDDLES.items():
+for name, (middle, last) in GRIDS.items():
     graph = {
-        "tensors": [tensor("x", "INT8", 0.5), tensor("middle", *middle), tensor("y", "INT8", 0.5)],
+        "tensors": [tensor("x", "INT8", 0.5), tensor("middle", *middle), tensor("y", *last)],
         "operators": [{"inputs": [0], "outputs": [1]}, {"inputs": [1], "outputs": [2]}],
         "inputs": [0],
         "outputs": [2],
