@@ -11,6 +11,7 @@
 #include "views/desktop_portal.h"
 #include "views/main_window.h"
 #include "views/preferences.h"
+#include "views/storage_panel.h"
 #include "views/text.h"
 
 namespace passlens {
@@ -43,6 +44,7 @@ void screenshot_and_quit(views::MainWindow& window, const Path& path, bool has_m
   auto* poll = new QTimer(&window);
   QObject::connect(poll, &QTimer::timeout, [=, &window, &session] {
     if (has_model && (!session.is_drawn() || (waits_for_all && !session.is_idle()))) return;
+    if (waits_for_all && window.findChild<views::StoragePanel*>()->is_busy()) return;
     try {
       QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
       save_picture(window, path);

@@ -80,6 +80,7 @@ Pipeline to_tosa() {
 
 Pipeline to_coco() {
   Pipeline pipeline = to_canon();
+  pipeline[1].passes.push_back(canonicalize_tfl());
   pipeline.push_back({"lower", saturate, {lower_to_coco()}});
   pipeline.push_back(
       {"tidy", saturate, {merge_trees(), eliminate_copies(), eliminate_dead_objects(), eliminate_dead_bags()}});
