@@ -70,8 +70,10 @@ void EdgeValueSource::compute() {
 
   const auto job = [this, wanted, known, values = values_, model = session_.debugger()->model(),
                     history = session_.debugger()->history(), range = session_.shown_range(),
+                    iterations = session_.iterations(),
                     budget = session_.memory_budget() / 4](const Worker::Context& context) {
     if (!*values) *values = std::make_unique<Values>(model, history, budget);
+    (*values)->choose_iterations(iterations);
     for (const layout::Side side : layout::sides) {
       (*values)->seek(side == layout::before ? range.before() : range.last);
       EdgeValues all = known[side];

@@ -13,6 +13,7 @@
 #include "views/inputs_panel.h"
 #include "views/inspector.h"
 #include "views/knobs_panel.h"
+#include "views/region_bar.h"
 #include "views/source_view.h"
 #include "views/start_page.h"
 #include "views/storage_panel.h"
@@ -77,16 +78,19 @@ QWidget* MainWindow::make_debugger_page() {
   auto* grid = new QGridLayout(page);
   grid->setContentsMargins({});
   grid->setSpacing(4);
+  auto* regions = new RegionBar(session_, camera_, menus_);
+  grid->addWidget(regions, 0, 0, 1, 2);
   for (const layout::Side side : layout::sides) {
     auto* title = new QLabel(side == layout::before ? tr("<b>Before</b>") : tr("<b>After</b>"));
     title->setContentsMargins(6, 3, 0, 0);
     auto* pane = new GraphPane(side, camera_, session_);
-    grid->addWidget(title, 0, side);
-    grid->addWidget(pane, 1, side);
+    regions->watch(*pane, side);
+    grid->addWidget(title, 1, side);
+    grid->addWidget(pane, 2, side);
     grid->setColumnStretch(side, 1);
     page->setFocusProxy(pane);
   }
-  grid->addWidget(new Timeline(session_, menus_.stepping_actions()), 2, 0, 1, 2);
+  grid->addWidget(new Timeline(session_, menus_.stepping_actions()), 3, 0, 1, 2);
   return page;
 }
 

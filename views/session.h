@@ -77,6 +77,9 @@ class Session : public QObject {
   /// Tells every panel of the step and the selection once more.
   void show_again();
   void compute(const Selection& value);
+  /// Those in which values inside loops are read, as `Values` takes them.
+  const Ints& iterations() const { return iterations_; }
+  void choose_iterations(Ints iterations);
   /// Asks the rules about the selected node.
   void ask_why_not();
   /// Nodes that light up until the selection changes, such as those that a rule matched before it declined.
@@ -174,6 +177,7 @@ class Session : public QObject {
   std::optional<int> wanted_step_;
   std::optional<Place> wanted_place_;
   Selection selection_;
+  Ints iterations_;
   std::optional<Trail> trail_;
   int steps_on_trail_ = 0;  ///< How long the history was when the trail was traced.
   std::vector<NodeId> highlighted_;

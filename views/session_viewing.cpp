@@ -126,12 +126,18 @@ void Session::inspect(ValueId value) {
   inspector_.start(job, report_failure());
 }
 
+void Session::choose_iterations(Ints iterations) {
+  iterations_ = std::move(iterations);
+  show_again();
+}
+
 void Session::compute(const Selection& value) {
-  const auto job = [this, run = run_, range = shown_range(), value,
+  const auto job = [this, run = run_, range = shown_range(), value, iterations = iterations_,
                     budget = memory_budget_](const Worker::Context& context) {
     // Someone who holds a key down wants to see the graph move, and both cores should go to that.
     for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
     Values& values = Run::made(run->values, run->debugger.model(), run->debugger.history(), budget);
+    values.choose_iterations(iterations);
     ValueReport report{.sides = {{{tr("Before")}, {tr("After")}}}};
     for (const auto& [side, id] : {std::pair(layout::before, value.before), std::pair(layout::after, value.after)}) {
       if (!id) continue;

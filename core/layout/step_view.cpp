@@ -1,6 +1,7 @@
 #include "core/layout/step_view.h"
 
 #include "core/dialects/coco_objects.h"
+#include "core/ir/regions.h"
 #include "core/layout/number_lines.h"
 #include "core/layout/partition.h"
 
@@ -114,6 +115,7 @@ std::vector<Row> StepView::rows(Side side, const NodeData& node, const NodeData*
     add_constant(std::string(to_string(node.tensor().dtype())), node.tensor());
     return lines;
   }
+  for (const RegionId region : regions_of(node)) lines.push_back({region_name(*node.op, region.index), "›"});
   std::size_t constants = 0;
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
     const NodeId id = node.operands[i].node;
