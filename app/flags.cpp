@@ -55,12 +55,16 @@ void Flags::add_model_to(CLI::App& command) {
   command.add_option("--seed", seed_, "Generate the inputs that are not given from this seed");
   add_repeatable(command, "--output", outputs_, "NAME",
                  "Make this tensor an output, instead of those that nothing reads");
+  command.add_option("--max-iterations", iteration_cap_, "A loop that would run more often than this is an error")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
   command.add_option("--memory", memory_megabytes_, "Megabytes for remembered values")->capture_default_str();
 }
 
 ModelOptions Flags::model_options() const {
   ModelOptions options{
       .file = path_from(model_), .outputs = outputs_, .inputs_file = path_from(inputs_file_), .seed = seed_};
+  options.iteration_cap = iteration_cap_;
   for (const std::string& setting : input_files_) {
     const auto [name, file] = split_setting("--input", setting);
     options.input_files[name] = path_from(file);

@@ -34,6 +34,7 @@ class Flags {
   std::vector<std::string> input_shapes_;
   std::vector<std::string> outputs_;
   std::optional<std::uint64_t> seed_;
+  Int iteration_cap_ = default_iteration_cap;
   std::size_t memory_megabytes_ = 1024;
 };
 
