@@ -26,7 +26,7 @@ constexpr auto examples = std::to_array<Example>({
 
 }  // namespace
 
-StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(parent) {
+StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QScrollArea(parent) {
   auto* rows = new QVBoxLayout;
   rows->addStretch(2);
   rows->addWidget(new QLabel(tr(
@@ -51,12 +51,16 @@ StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QWidget(par
             [this, model = examples_folder / example.model, rules] { Q_EMIT example_chosen(model, rules); });
   }
   rows->addStretch(3);
-  auto* page = new QHBoxLayout(this);
+  auto* content = new QWidget;
+  auto* page = new QHBoxLayout(content);
   page->addStretch();
   page->addLayout(rows);
   page->addSpacing(24);
   page->addLayout(lessons_);
   page->addStretch();
+  setFrameShape(QFrame::NoFrame);
+  setWidgetResizable(true);
+  setWidget(content);
 }
 
 void StartPage::offer_lessons(const QList<QAction*>& lessons) {
@@ -69,7 +73,6 @@ void StartPage::offer_lessons(const QList<QAction*>& lessons) {
     auto* button = new QCommandLinkButton(lesson->text());
     button->setAutoDefault(true);
     button->setMinimumWidth(fontMetrics().horizontalAdvance(lesson->text()) + 80);
-    button->setMinimumHeight(1);
     connect(button, &QPushButton::clicked, lesson, &QAction::trigger);
     lessons_->addWidget(button);
   }

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <QBoxLayout>
-#include <QWidget>
+#include <QScrollArea>
 
 #include "core/formats/files.h"
 
 namespace passlens::views {
 
-/// What the window shows while no model is open.
-class StartPage : public QWidget {
+/// What the window shows while no model is open. It scrolls, so that it never sets the least size of the graphs.
+class StartPage : public QScrollArea {
   Q_OBJECT
 
  public:
