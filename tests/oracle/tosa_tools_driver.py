@@ -71,4 +71,6 @@ def run_reference(model: Path, inputs: Arrays, output_names: list[str], scratch:
     if status != "valid":
         lines = [line for line in (done.stdout + done.stderr).splitlines() if "Different TOSA spec" not in line]
         return Outcome(status, message=" ".join(lines[:3]))
-    return Outcome(status, {name: load(scratch / file) for name, file in zip(output_names, files, strict=True)})
+    # It saves no file for an output that is an input.
+    pairs = zip(output_names, files, strict=True)
+    return Outcome(status, {name: inputs[name] if name in inputs else load(scratch / file) for name, file in pairs})
