@@ -4,6 +4,7 @@
 #include "core/formats/numpy/numpy.h"
 #include "core/formats/tflite/tflite.h"
 #include "core/formats/tosa/tosa.h"
+#include "core/kernels/elementwise.h"
 
 namespace passlens {
 namespace {
@@ -15,6 +16,22 @@ void fix_input_shape(Snapshot& graph, std::string_view name, const Ints& dims) {
     fail("the input '{}' is {}, which cannot have the shape {}", input.name, input.results[0], shape_text(dims));
   input.results[0] = *fixed;
   graph.put(input.id, std::make_shared<const NodeData>(input));
+}
+
+/// TOSA's integers have no sign of their own, so an input that is only read as unsigned may be given so.
+void take_unsigned_as_bits(const Snapshot& graph, NamedTensors& tensors) {
+  const auto reads_unsigned = [&](Use use) {
+    const Attribute* flag = graph[use.user].attributes.find("input_unsigned");
+    return flag != nullptr && *flag == true;
+  };
+  for (const NodeId id : graph.inputs()) {
+    const auto given = tensors.find(graph[id].name);
+    if (given == tensors.end() || !std::ranges::all_of(graph.uses(id), reads_unsigned)) continue;
+    const DType from = given->second.dtype();
+    const DType to = graph[id].results[0].dtype;
+    if ((from == DType::u8 && to == DType::i8) || (from == DType::u16 && to == DType::i16))
+      given->second = kernels::cast(given->second, to).value();
+  }
 }
 
 /// What is left once the formats with an identifier are ruled out. The suffix only chooses the complaint.
@@ -64,6 +81,7 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
 
   concerning(to_string(options.file), [&] {
     for (const auto& [name, dims] : options.input_shapes) fix_input_shape(graph, name, dims);
+    if (is_tosa) take_unsigned_as_bits(graph, tensors);
     given_inputs = match_inputs(graph, tensors, notes);
   });
 }

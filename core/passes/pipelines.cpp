@@ -70,6 +70,7 @@ Pipeline to_circle() {
 Pipeline to_tosa() {
   Pipeline pipeline = to_canon();
   pipeline[1].passes.push_back(canonicalize_tfl());
+  pipeline[2].passes.push_back(index_by_gather());
   pipeline.push_back({"convert", saturate, {convert_to_tosa()}});
   pipeline.push_back(
       {"optimize",

@@ -66,10 +66,6 @@ Node softplus(Node node) {
   return create(canon::add, {node.as(canon::relu), log_of_one_plus(tail.output())});
 }
 
-Node filled_like(Node node, double value) {
-  return create(canon::broadcast_to, {number(value, node.type()), node.as(canon::shape)});
-}
-
 Node size(Node node) {
   return create(canon::prod, {node.as(canon::shape, {{"out_type", node.get("out_type")}}), Tensor::indices({0})});
 }
@@ -79,6 +75,10 @@ Node rank(Node node) {
 }
 
 }  // namespace
+
+Node filled_like(Node node, double value) {
+  return create(canon::broadcast_to, {number(value, node.type()), node.as(canon::shape)});
+}
 
 Node sum_of_all(Node node) {
   Node sum = create(canon::identity, {node.input(0)});

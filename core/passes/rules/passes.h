@@ -98,6 +98,7 @@ Pass canonicalize_tfl();
 
 // convert_to_tosa.cpp
 Pass convert_to_tosa();
+Pass index_by_gather();
 
 // tosa_simplify.cpp
 Pass simplify_tosa();

@@ -116,7 +116,8 @@ Value each(const Op& op, const std::vector<Argument>& arguments, const Attribute
 Value operator*(Value a, const Argument& b) { return cast(each(tosa::mul, {a, b}), dtype_of(a)); }
 
 Value operator/(Value a, Value b) {
-  return is_float(dtype_of(a)) ? a * each(tosa::reciprocal, {b}) : each(tosa::intdiv, {a, b});
+  if (!is_float(dtype_of(a))) return each(tosa::intdiv, {a, b});
+  return cast(precise(a) * each(tosa::reciprocal, {precise(b)}), dtype_of(a));
 }
 
 Value operator-(Value x) {
@@ -150,6 +151,8 @@ Value cast(Value x, DType dtype) {
   return checked(tosa::cast, {is_float(from) && !is_float(dtype) ? rounded_towards_zero(x) : x},
                  {{tosa::out_type, dtype}});
 }
+
+Value precise(Value x) { return is_float(dtype_of(x)) && size_of(dtype_of(x)) == 2 ? cast(x, f32) : x; }
 
 Value rescale(Value x, DType dtype, const Rescale& how) {
   const DType from = dtype_of(x);

@@ -50,6 +50,8 @@ Value power(Value base, Value exponent);
 
 /// As canon.Cast converts. TOSA cannot make an int64, so that is left to a canon.Cast, which its readers see through.
 Value cast(Value x, DType dtype);
+/// A float of 16 bits as float32, where a sum keeps its digits and a reciprocal does not overflow.
+Value precise(Value x);
 
 /// (x − `from_zero`) × multiplier / 2^shift + `to_zero`, with one multiplier or one for each channel.
 struct Rescale {
@@ -61,6 +63,8 @@ struct Rescale {
 };
 Value rescale(Value x, DType dtype, const Rescale& how = {});
 
+/// Throws NotYetKnown unless all are known.
+const Ints& static_dims(Value x);
 /// At most one dimension may be unknown.
 Value reshape(Value x, const Ints& dims);
 Value transpose(Value x, const Ints& permutation);

@@ -13,6 +13,11 @@ Value shape(Value beside, const Ints& dims) { return constant(beside, Tensor::in
 
 }  // namespace
 
+const Ints& static_dims(Value x) {
+  if (!x.type().is_static()) throw NotYetKnown();
+  return x.type().dims();
+}
+
 Value reshape(Value x, const Ints& dims) {
   if (x.type().shape == dims) return x;
   if (std::ranges::count(dims, unknown_dim) > 1) throw NotYetKnown();
@@ -48,8 +53,7 @@ Value slice(Value x, const Ints& start, Ints size) {
     if (size[axis] == unknown_dim) size[axis] = kernels::plus(dims[axis], -start[axis]);
   }
   if (size == dims && std::ranges::count(start, 0) == std::ssize(start)) return x;
-  if (std::ranges::count(size, 0) > 0 && element_count(size) == 0 && std::ranges::count(size, unknown_dim) == 0)
-    return constant(x, Tensor::filled(x.type().dtype, size, 0));
+  if (std::ranges::min(size) == 0) return constant(x, Tensor::filled(x.type().dtype, size, 0));
   return make(tosa::slice, {x, shape(x, start), shape(x, size)});
 }
 
@@ -85,6 +89,7 @@ Value concat(Values parts, Int axis) {
 
 // The axes before the chosen one move behind it, so that each index picks one row.
 Value gather(Value x, Value indices, Int axis, Int batch_axes) {
+  indices = cast(indices, DType::i32);
   const Ints dims = x.type().dims();
   const Ints result = kernels::gather(Term(x.type()), Term(indices.type()), axis, batch_axes).dims();
   axis = normalize_axis(axis, x.type().rank());
@@ -97,7 +102,7 @@ Value gather(Value x, Value indices, Int axis, Int batch_axes) {
     return outer == 1 ? y : transpose(reshape(y, {batches, a, b, inner}), {0, 2, 1, 3});
   };
   const Value rows = reshape(swapped(x, outer, dims[axis]), {batches, dims[axis], kernels::times(outer, inner)});
-  const Value picked = make(tosa::gather, {rows, reshape(cast(indices, DType::i32), {batches, count})});
+  const Value picked = make(tosa::gather, {rows, reshape(indices, {batches, count})});
   return reshape(swapped(picked, count, outer), result);
 }
 

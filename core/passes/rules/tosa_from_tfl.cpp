@@ -12,6 +12,9 @@
 namespace passlens::passes {
 namespace {
 
+constexpr OpName square{"canon.Square"};
+constexpr OpName root{"canon.Sqrt"};
+
 /// `x op number`.
 Node with(const Op& op, Node x, double number) { return create(op, {x, Tensor::scalar(number, x.type().dtype)}); }
 Node with(const Op& op, Value x, double number) { return create(op, {x, Tensor::scalar(number, x.type().dtype)}); }
@@ -103,6 +106,30 @@ Node instance_norm(Node node) {
   return create(canon::add, {create(canon::mul, {centred, gain}), node.input(2)});
 }
 
+Node l2_normalization(Node node) {
+  constexpr double shortest = 1e-6;
+  const Node squares = create(OpName{"canon.Sum"}, {node.as(square), Tensor::indices({-1})}, {{"keep_dims", true}});
+  return create(canon::div, {node.input(0), with(canon::maximum, create(root, {squares}), shortest)});
+}
+
+Node l2_pool(Node node) {
+  return create(
+      root, {create(canon::avg_pool2d, {node.as(square)}, window_for(canon::avg_pool2d, node, node.input(0).type()))});
+}
+
+Node rms_norm(Node node) {
+  const Value x = node.input(0);
+  const Node mean_square = create(canon::mean, {create(square, {x}), Tensor::indices({-1})}, {{"keep_dims", true}});
+  const Node gain = create(canon::rsqrt, {with(canon::add, mean_square, node.get("epsilon").real())});
+  return biased(create(canon::mul, {create(canon::mul, {x, gain}), node.input(1)}), node.input(2));
+}
+
+Node prelu(Node node) {
+  return create(canon::select, {with(canon::less, node.input(0), 0), node.as(canon::mul), node.input(0)});
+}
+
+Node held(Node node, double low) { return with(canon::minimum, with(canon::maximum, node.input(0), low), 1); }
+
 /// For an op whose result has the element type that one of its attributes names.
 std::function<Node(Node)> typed(std::string_view op, std::string_view attribute) {
   return [=](Node node) { return node.as(OpName{op}, {{attribute, node.type().dtype}}); };
@@ -165,6 +192,14 @@ std::vector<Rule> arithmetic() {
       formula("tfl.HARD_SWISH", hard_swish),
       formula("tfl.INSTANCE_NORM", instance_norm),
       formula("tfl.DEQUANTIZE", typed("canon.Cast", "dtype")),
+      formula("tfl.L2_NORMALIZATION", l2_normalization),
+      formula("tfl.L2_POOL_2D", l2_pool),
+      formula("tfl.RMS_NORM", rms_norm),
+      formula("tfl.PRELU", prelu),
+      formula("tfl.RELU_N1_TO_1", [](Node node) { return held(node, -1); }),
+      formula("tfl.RELU_0_TO_1", [](Node node) { return held(node, 0); }),
+      formula("tfl.EMBEDDING_LOOKUP", [](Node node) { return create(canon::gather, {node.input(1), node.input(0)}); }),
+      formula("tfl.ZEROS_LIKE", [](Node node) { return filled_like(node, 0); }),
       formula("tfl.ADD_N", sum_of_all),
       formula("tfl.FAKE_QUANT", fake_quant_args),
       row("tfl.BATCH_MATMUL", "canon.MatMul", {{"adj_x", "transpose_a"}, {"adj_y", "transpose_b"}}),

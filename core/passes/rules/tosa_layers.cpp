@@ -11,11 +11,6 @@ namespace {
 using kernels::Pair;
 using kernels::Window;
 
-const Ints& static_dims(Value x) {
-  if (!x.type().is_static()) throw NotYetKnown();
-  return x.type().dims();
-}
-
 /// TOSA wants the last window to end where the padded image does. What no window reaches is taken from the padding
 /// first, and then from the image.
 Value without_leftovers(Value x, Window& window) {

@@ -74,7 +74,7 @@ Value fake_quant(Node node) {
 Value convert(Node node) {
   const DType from = node.input(0).type().dtype;
   const DType to = node.get("dtype").dtype();
-  require(to != DType::i64 || from != DType::i32, "TOSA has no int64");
+  require(to != DType::i64 || from != DType::i32, "TOSA has no int64, so the model must give int32 here");
   return cast(node.input(0), to);
 }
 

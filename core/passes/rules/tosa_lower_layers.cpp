@@ -15,9 +15,6 @@ Rule layer(std::string_view op, Value (*formula)(Node), Source where = Here::cur
   return conversion(op, narrow, "The sizes of the filter and of the image are known.", where);
 }
 
-/// Sums of 16-bit floats would lose their digits, or overflow.
-Value precise(Value x) { return is_float(x.type().dtype) && size_of(x.type().dtype) == 2 ? cast(x, DType::f32) : x; }
-
 Rule reduction(std::string_view from, std::string_view to, Source where = Here::current()) {
   const auto axis_by_axis = [&target = op_named(to)](Node node) {
     const Value reduced = reduce(target, precise(node.input(0)), constant_operand(node, 1).ints());

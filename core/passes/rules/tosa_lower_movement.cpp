@@ -30,9 +30,15 @@ Value reshaped(Node node) {
   return reshape(node.input(0), node.type().dims());
 }
 
-Value filled(Node node, std::size_t data) {
-  if (!node.type().is_static()) throw NotYetKnown();
-  return broadcast(node.input(data), node.type().dims());
+Value filled(Node node, std::size_t data) { return broadcast(node.input(data), static_dims(node.output())); }
+
+Value shape(Node node) {
+  return constant(node.input(0), Tensor::indices(static_dims(node.input(0)), node.type().dtype));
+}
+
+Value range(Node node) {
+  return constant(node.input(0),
+                  k::range(constant_operand(node, 0), constant_operand(node, 1), constant_operand(node, 2)).value());
 }
 
 Value permuted(Node node) {
@@ -80,6 +86,8 @@ Value strided_slice(Node node) {
   const k::SliceMasks masks{node.get("begin_mask").integer(), node.get("end_mask").integer(),
                             node.get("ellipsis_mask").integer(), node.get("new_axis_mask").integer(),
                             node.get("shrink_axis_mask").integer()};
+  if (element_count(node.type().shape.value_or(Ints())) == 0)
+    return constant(x, Tensor::filled(node.type().dtype, static_dims(node.output()), 0));
   // An axis of unknown size must be taken whole, as it is if that holds for the largest size.
   constexpr Int largest = std::numeric_limits<std::int32_t>::max();
   const Ints dims = x.type().dims();
@@ -92,7 +100,7 @@ Value strided_slice(Node node) {
   for (const k::Run& run : runs) {
     const bool is_open = dims[run.axis] == unknown_dim;
     if (is_open && (run.size != largest || run.step != 1)) throw NotYetKnown();
-    if (run.size == 0) return slice(x, Ints(dims.size(), 0), Ints(dims.size(), 0));
+
     start.push_back(std::min(run.first, run.first + ((run.size - 1) * run.step)));
     size.push_back(is_open ? unknown_dim : ((run.size - 1) * std::abs(run.step)) + 1);
   }
@@ -214,6 +222,8 @@ std::vector<Rule> movement_lowerings() {
           "canon.Fill", [](Node node) { return filled(node, 1); }, is_static),
       conversion(
           "canon.BroadcastTo", [](Node node) { return filled(node, 0); }, is_static),
+      conversion("canon.Shape", shape, "The shape is known."),
+      conversion("canon.Range", range, "Its operands are constant."),
       conversion("canon.Transpose", permuted, constants),
       conversion("canon.Reverse", reverse, constants),
       conversion("canon.Tile", tile, constants),

@@ -236,6 +236,8 @@ std::vector<Rule> quantized_lowerings() {
       row("tfl.DEQUANTIZE", dequantize),
       row("tfl.RELU", clamping(0, HUGE_VALF)),
       row("tfl.RELU6", clamping(0, 6)),
+      row("tfl.RELU_N1_TO_1", clamping(-1, 1)),
+      row("tfl.RELU_0_TO_1", clamping(0, 1)),
       row("tfl.ABS", by_table),
       row("tfl.ELU", by_table),
       row("tfl.EXP", by_table),
