@@ -21,12 +21,15 @@ using k::Multiplier;
 using k::ZeroPoints;
 
 /// The exact sums of a layer, given its input and its weights. It outlives the call, so it captures by value.
-using Sums = std::function<Term(const Term&, const Term&, ZeroPoints)>;
+using Sums = std::function<Term(const Term&, const Term&, const k::Window&, ZeroPoints)>;
 
 struct Layer {
   Sums sums;
   Int channel_axis = 0;  ///< Of the weights.
   bool is_convolution = true;
+  bool slides = false;  ///< Whether each row of the result comes from a few rows of the input.
+  k::Window window = {};
+
   std::size_t input = 0;
   std::size_t bias = 2;
 };
@@ -66,7 +69,7 @@ Term hybrid_convolution(const Call& c, const Layer& layer) {
       is_plain && std::ranges::count(q.scales, q.scales[0]) == std::ssize(q.scales) && merge(c[0].dim(3), c[1].dim(3));
   const Term sums = k::at_once({c[layer.input], c[1]}, [=](const Terms& t) {
     const auto [steps, scales] = k::quantize_dynamically(t[0], 1, !is_symmetric);
-    const Term raw = k::cast(layer.sums(steps, signed_weights(t[1], q), {}), f32);
+    const Term raw = k::cast(layer.sums(steps, signed_weights(t[1], q), layer.window, {}), f32);
     return is_plain && !is_symmetric ? raw * as_floats(q.scales) * scales : raw * (as_floats(q.scales) * scales);
   });
   return with_bias_and_activation(c, sums, layer.bias);
@@ -101,31 +104,23 @@ Term integer_layer(const Call& c, const Layer& layer) {
         Multiplier::of((multiplies_as_floats ? in.scale * scale : double{in.scale} * scale) / out.scale));
   const ZeroPoints zeros{in.zero, q.zero_points[0]};
   return k::at_once({c[layer.input], c[1], bias}, [=, is_narrow = has_narrow_sums(c, bias)](const Terms& t) {
-    const Term sums = layer.sums(t[0], t[1], zeros);
-    return k::rescale(is_narrow ? k::cast(sums, i32) : sums, rescaling, t[2]);
+    const auto compute = [&](const Term& x, const k::Window& window) {
+      const Term sums = layer.sums(x, t[1], window, zeros);
+      return k::rescale(is_narrow ? k::cast(sums, i32) : sums, rescaling, t[2]);
+    };
+    return layer.slides ? k::in_bands(t[0], layer.window, compute) : compute(t[0], layer.window);
   });
 }
 
-Term convolve(const Call& c, const Layer& layer) {
+Term convolve(const Call& c, Layer layer) {
+  layer.window = window_of(c.attributes);
+  layer.window.size = k::image_size(c[1].type());
   return c[layer.input].dtype() == f32 ? hybrid_convolution(c, layer) : integer_layer(c, layer);
-}
-
-Term plain_convolution(const Call& c) {
-  return convolve(c, {[window = window_of(c.attributes)](const Term& x, const Term& filter, ZeroPoints zeros) {
-                    return k::integer_conv2d(x, filter, window, zeros);
-                  }});
-}
-
-Term depthwise_convolution(const Call& c) {
-  const Sums sums = [window = window_of(c.attributes)](const Term& x, const Term& filter, ZeroPoints zeros) {
-    return k::integer_depthwise_conv2d(x, filter, window, zeros);
-  };
-  return convolve(c, {.sums = sums, .channel_axis = 3});
 }
 
 Term transposed_convolution(const Call& c) {
   const Term shape = c[0].is_known() ? Term(c[0].value()) : c[0];
-  const Sums sums = [shape, window = window_of(c.attributes)](const Term& x, const Term& filter, ZeroPoints zeros) {
+  const Sums sums = [shape](const Term& x, const Term& filter, const k::Window& window, ZeroPoints zeros) {
     return k::integer_transpose_conv2d(shape, filter, x, window, zeros);
   };
   return convolve(c, {.sums = sums, .input = 2, .bias = 3});
@@ -138,7 +133,7 @@ Term multiply_by_weights(const Call& c) {
     const Term x = as_rows(c[0], c[1], keeps_dims);
     return with_bias_and_activation(c, hybrid_product(x, c[1], weight_scales(c, 0), has_asymmetric_inputs(c)), 2);
   }
-  const Sums sums = [keeps_dims](const Term& x, const Term& weights, ZeroPoints zeros) {
+  const Sums sums = [keeps_dims](const Term& x, const Term& weights, const k::Window&, ZeroPoints zeros) {
     return k::integer_matmul(as_rows(x, weights, keeps_dims), weights, false, true, zeros);
   };
   return integer_layer(c, {.sums = sums, .is_convolution = false});
@@ -162,11 +157,11 @@ Term multiply_batches(const Call& c) {
   }
   k::require_same_dtype(c[0], c[1]);
   operand_grid(c, 1, {i8, i16});
-  const Sums sums = [=](const Term& x, const Term& y, ZeroPoints zeros) {
+  const Sums sums = [=](const Term& x, const Term& y, const k::Window&, ZeroPoints zeros) {
     return k::integer_matmul(x, y, adjoint_x, adjoint_y, zeros);
   };
   // The reference kernel gives raw sums here, and pays no heed to zero points.
-  if (c[0].dtype() == i8 && c.declared().dtype == i32) return sums(c[0], c[1], {});
+  if (c[0].dtype() == i8 && c.declared().dtype == i32) return sums(c[0], c[1], {}, {});
   return integer_layer(c, {.sums = sums, .channel_axis = channel_axis, .is_convolution = false});
 }
 
@@ -268,8 +263,11 @@ Term hybrid_product(const Term& x, const Term& weights, const Quantization& q, b
 
 Meanings quantized_layers() {
   return {
-      {"CONV_2D", plain_convolution},
-      {"DEPTHWISE_CONV_2D", depthwise_convolution},
+      {"CONV_2D", [](const Call& c) { return convolve(c, {.sums = k::integer_conv2d, .slides = true}); }},
+      {"DEPTHWISE_CONV_2D",
+       [](const Call& c) {
+         return convolve(c, {.sums = k::integer_depthwise_conv2d, .channel_axis = 3, .slides = true});
+       }},
       {"TRANSPOSE_CONV", transposed_convolution},
       {"FULLY_CONNECTED", multiply_by_weights},
       {"BATCH_MATMUL", multiply_batches},

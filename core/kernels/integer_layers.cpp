@@ -65,19 +65,23 @@ Tensor compute_byte_matmul(const Job& job, const bool& transpose_a, const bool& 
   });
 }
 
-/// One row for each window, with its taps in the order of an OHWI filter.
-Tensor compute_patches(const Job& job, const Window& window, const Int& zero) {
+/// One row for each window, with its taps in the order of an OHWI filter. The image is padded already.
+Tensor compute_patches(const Job& job, const Window& window) {
   const Image image = as_image(job[0].dims());
-  return dispatch<int8_t, uint8_t, int16_t>(job.result.dtype, [&]<class T>(T) {
-    const T* const in = job[0].values<T>().data();
-    return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
-      if (window.is_padded()) std::ranges::fill(out, static_cast<T>(zero));
-      for_each_tap(window, image, as_image(job.result.dims()), [&](Int pixel, Int window_pixel, Int ky, Int kx) {
-        const Int tap = (((window_pixel * window.size[0]) + ky) * window.size[1]) + kx;
-        std::copy_n(in + (pixel * image[3]), image[3], out.data() + (tap * image[3]));
-      });
-    });
-  });
+  const Image windows = as_image(job.result.dims());
+  const Int pixel = image[3];
+  const Int row = image[2] * pixel;
+  const Ints box{windows[0], windows[1], windows[2], window.size[0], window.size[1], pixel};
+  const Placement taps{.strides = {image[1] * row, window.strides[0] * row, window.strides[1] * pixel,
+                                   window.dilations[0] * row, window.dilations[1] * pixel, 1}};
+  return Tensor::build(job.result.dtype, job.result.dims(),
+                       [&](std::byte* out) { copy_box(box, job[0], taps, out, {.strides = strides_of(box)}); });
+}
+
+Term padded(const Term& x, const Window& window, Int zero) {
+  if (!window.is_padded()) return x;
+  return pad(x, {0, 0, window.before[0], window.after[0], window.before[1], window.after[1], 0, 0},
+             scalar(static_cast<double>(zero), x));
 }
 
 /// `Factor` holds any element less its zero point.
@@ -149,7 +153,8 @@ Term integer_conv2d(const Term& x, const Term& filter, Window window, ZeroPoints
   Ints dims = type.dims();
   dims[3] = extent(filter.dims(), 1, 4);
   const bool is_pointwise = window.size == Pair{1, 1} && window.strides == Pair{1, 1} && !window.is_padded();
-  const Term patches = is_pointwise ? x : derive({x.dtype(), dims}, {x}, compute_patches, window, zeros.input);
+  const Term patches =
+      is_pointwise ? x : derive({x.dtype(), dims}, {padded(x, window, zeros.input)}, compute_patches, window);
   return integer_matmul(patches, with_dims(filter, {filter.dim(0), dims[3]}), false, true, zeros);
 }
 
@@ -173,6 +178,26 @@ Term integer_transpose_conv2d(const Term& shape, const Term& filter, const Term&
   return transpose_conv2d(shape, filter, x, window, [&](const Term& pixels, const Term& taps) {
     return integer_matmul(pixels, taps, false, true, zeros);
   });
+}
+
+Term in_bands(const Term& x, const Window& window, const std::function<Term(const Term&, const Window&)>& layer) {
+  constexpr Int sums_in_a_band = Int{1} << 17U;
+  const Term whole = layer(x, window);
+  if (!whole.is_known() || element_count(whole.dims()) <= sums_in_a_band || !window.always_meets_image()) return whole;
+  const Int height = whole.dim(1);
+  const Int rows = std::max<Int>(sums_in_a_band / (element_count(whole.dims()) / height), 1);
+  const Window spelled = window.spelled_out(image_size(x.type()));
+  Terms bands;
+  for (Int first = 0; first < height; first += rows) {
+    const Int top = (first * window.strides[0]) - spelled.before[0];
+    const Int bottom = top + ((std::min(rows, height - first) - 1) * window.strides[0]) + window.reach(0);
+    Window part = spelled;
+    part.before[0] = std::max<Int>(-top, 0);
+    part.after[0] = std::max<Int>(bottom - x.dim(1), 0);
+    const Int start = top + part.before[0];
+    bands.push_back(layer(slice(x, {0, start, 0, 0}, {-1, bottom - part.after[0] - start, -1, -1}), part));
+  }
+  return concat(bands, 1);
 }
 
 }  // namespace passlens::kernels

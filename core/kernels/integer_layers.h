@@ -21,4 +21,8 @@ Term integer_depthwise_conv2d(const Term& x, const Term& filter, Window window, 
 Term integer_transpose_conv2d(const Term& shape, const Term& filter, const Term& x, const Window& window,
                               ZeroPoints zeros);
 
+/// What `layer(image, window)` gives, computed for a few rows at a time so that its sums stay in the cache. The window
+/// must have its size.
+Term in_bands(const Term& x, const Window& window, const std::function<Term(const Term&, const Window&)>& layer);
+
 }  // namespace passlens::kernels

@@ -79,6 +79,21 @@ class IntegerLayersTest : public QObject {
     }
   }
 
+  void bands_add_up_to_the_whole() {
+    const Term x = numbers(DType::i8, {2, 131, 50, 2}, false);
+    const Term filter = numbers(DType::i8, {48, 3, 2, 2}, false);
+    for (const auto padding : {k::Window::Padding::same, k::Window::Padding::given}) {
+      const k::Window window{.size = {3, 2}, .strides = {2, 1}, .dilations = {3, 1}, .padding = padding};
+      int calls = 0;
+      const auto layer = [&](const Term& image, const k::Window& part) {
+        ++calls;
+        return k::integer_conv2d(image, filter, part, {.input = 5});
+      };
+      QVERIFY(k::in_bands(x, window, layer).value() == layer(x, window).value());
+      QVERIFY(calls > 3);
+    }
+  }
+
   void a_key_covers_the_scales() {
     const Term x = Tensor::of(DType::i8, {2}, {10, 20});
     const auto scaled = [&](double factor) {
