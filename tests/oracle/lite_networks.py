@@ -8,6 +8,8 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 from reference import Arrays
+from tensorflow.lite.python import schema_py_generated as schema
+from tensorflow.lite.tools import flatbuffer_utils
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 SCHEMES = ("int8", "uint8", "16x8", "float16", "dynamic")
@@ -62,7 +64,11 @@ def convert(function: Any, samples: Any, scheme: str) -> bytes:
         converter.target_spec.supported_ops = [wide, tf.lite.OpsSet.TFLITE_BUILTINS]
     if scheme in ("int8", "uint8"):
         converter.inference_input_type = converter.inference_output_type = tf.as_dtype(scheme)
-    return bytes(converter.convert())
+    # The reference kernels run versions of some ops that their resolver does not own up to.
+    model = flatbuffer_utils.convert_bytearray_to_object(converter.convert())
+    for code in model.operatorCodes:
+        code.version = min(code.version, 2 if code.builtinCode == schema.BuiltinOperator.BROADCAST_TO else 1)
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 
 def conversions(names: list[str]) -> Iterator[tuple[str, bytes, Arrays, float]]:
