@@ -94,7 +94,13 @@ void Node::set(std::string_view attribute, Attribute value, Source where) const 
 }
 
 void Node::set_input(std::size_t slot, const Operand& value, Source where) const {
-  graph().set_operand(id_, slot, value.resolve(graph(), where, id_), where);
+  const NodeId first_new = graph().snapshot().id_limit();
+  const Value old = input(slot);
+  const Value now(graph(), value.resolve(graph(), where, id_));
+  // Integers that take the place of quantised ones are meant on the same scale, as with `replace`.
+  if (old && now && now.id().node >= first_new && old.type().quantization && old.type().dtype == now.type().dtype)
+    now.producer().set_quantization(old.type().quantization, 0, where);
+  graph().set_operand(id_, slot, now.id(), where);
 }
 
 void Node::set_quantization(std::shared_ptr<const Quantization> quantization, std::size_t result, Source where) const {

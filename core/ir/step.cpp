@@ -25,7 +25,8 @@ const Change* Step::change(NodeId id) const {
 bool Step::edits_in_place(NodeId id) const {
   if (root == no_node) return false;
   return std::ranges::any_of(edits, [&](const Edit& edit) {
-    return edit.subject.node == id && (edit.kind == Edit::Kind::set || edit.kind == Edit::Kind::rewire);
+    return edit.subject.node == id &&
+           (edit.kind == Edit::Kind::set || edit.kind == Edit::Kind::rewire || edit.kind == Edit::Kind::retype);
   });
 }
 

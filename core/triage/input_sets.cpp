@@ -36,12 +36,21 @@ double draw(InputSet set, Random& random, DType dtype) {
   }
 }
 
-Tensor compute_injected(const Job& job, const Kind& kind, const double& scale, const Int& seed) {
+/// A quantised value is drawn around its zero point, widely enough to use the whole of its range.
+double draw_steps(InputSet set, Random& random, DType dtype, Int zero_point) {
+  const double deviation = std::ldexp(1, (8 * static_cast<int>(std::min<std::size_t>(size_of(dtype), 2))) - 2);
+  const double x = draw(set, random, DType::f32);
+  return static_cast<double>(zero_point) + std::round(x * (set.scale < 1 ? 2 / set.scale : deviation));
+}
+
+Tensor compute_injected(const Job& job, const Kind& kind, const double& scale, const Int& seed,
+                        const Ints& zero_points) {
   Random random(hash_of(kind, scale, seed).low);
   return dispatch_any(job.result.dtype, [&]<class T>(T) {
     return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
       for (T& element : out.first(std::min(period, out.size())))
-        element = convert<T>(draw({kind, scale}, random, job.result.dtype));
+        element = convert<T>(zero_points.empty() ? draw({kind, scale}, random, job.result.dtype)
+                                                 : draw_steps({kind, scale}, random, job.result.dtype, zero_points[0]));
       for (std::size_t at = period; at < out.size(); at += period)
         std::copy_n(out.begin(), std::min(period, out.size() - at), &out[at]);
     });
@@ -115,7 +124,8 @@ std::vector<InputSet> input_sets_for(const Snapshot& before, const Snapshot& aft
 }
 
 Term injected(const Type& type, InputSet set, Int seed) {
-  return derive(type, {}, compute_injected, set.kind, set.scale, seed);
+  return derive(type, {}, compute_injected, set.kind, set.scale, seed,
+                type.quantization ? type.quantization->zero_points : Ints());
 }
 
 }  // namespace passlens::triage

@@ -145,7 +145,9 @@ class Reducer {
         const auto with_other_inputs = [&] {
           Specimen candidate = best_;
           Int seed = attempt << 32U;
-          for (auto& [name, tensor] : candidate.inputs) tensor = injected(tensor.type(), set, ++seed).value();
+          for (auto& [name, tensor] : candidate.inputs)
+            tensor =
+                injected(input_named(candidate.graph, name).results[0].with_shape(tensor.dims()), set, ++seed).value();
           return candidate;
         };
         if (!is_injected_ || accept(with_other_inputs, true)) return;

@@ -24,6 +24,16 @@ bool is_in_rewritten_owner(const Snapshot& after, const Step& step, NodeId id) {
   });
 }
 
+/// Equal integers are no proof if they now stand for other numbers, so such a step is judged past the reader.
+bool reads_new_units(const Snapshot& before, const Snapshot& after, NodeId id) {
+  return before.contains(id) &&
+         !std::ranges::equal(before[id].operands, after[id].operands, [&](ValueId was, ValueId is) {
+           if (!was || !is) return true;
+           const auto& [old, now] = std::pair(before.type(was).quantization, after.type(is).quantization);
+           return !old || !now || *old == *now;
+         });
+}
+
 }  // namespace
 
 Region region_of(const Snapshot& before, const Snapshot& after, const Step& step, Reach reach) {
@@ -50,8 +60,12 @@ Region region_of(const Snapshot& before, const Snapshot& after, const Step& step
   while (!readers.empty()) {
     const NodeId id = readers.back();
     readers.pop_back();
-    const bool is_looked_through = reach == Reach::reads && region.inside.contains(id) && !after[id].results.empty();
-    if (is_looked_through) affect(id);
+    const bool is_looked_through =
+        (reach == Reach::reads && region.inside.contains(id)) || reads_new_units(before, after, id);
+    if (is_looked_through && !after[id].results.empty()) {
+      region.inside.insert(id);
+      affect(id);
+    }
     if (!affected.contains(id)) outside.insert(id);
   }
   for (const NodeId id : outside) {

@@ -16,7 +16,11 @@ Specimen with_fresh_types(Specimen specimen) {
   for (const NodeId id : specimen.graph.ids()) {
     NodeData node = specimen.graph[id];
     if (!computes(node) && !(node.is(Category::input) && node.region != RegionId())) continue;
-    if (node.problem.empty()) node.results.assign(node.results.size(), Type());
+    // No op can tell how its result is quantised. One without operands, such as a variable, cannot tell its shape.
+    for (Type& type : node.results) {
+      if (node.problem.empty() && (node.is(Category::input) || !node.operands.empty()))
+        type = type.quantization || node.is(Category::quantization) ? type.with_shape({}) : Type();
+    }
     replace_node(specimen.graph, node);
   }
   specimen.graph = with_types(std::move(specimen.graph));
@@ -44,6 +48,17 @@ Ints resized(Ints dims, const Sizes& sizes) {
 Tensor cropped(const Tensor& tensor, const Sizes& sizes) {
   const Ints dims = resized(tensor.dims(), sizes);
   return dims == tensor.dims() ? tensor : kernels::slice(tensor, Ints(dims.size(), 0), dims).value();
+}
+
+/// With a scale for each index that is left.
+Type cropped(Type type, const Ints& dims) {
+  type.shape = dims;
+  if (!type.quantization || type.quantization->scales.size() == 1) return type;
+  Quantization kept = *type.quantization;
+  kept.scales.resize(type.dim(kept.axis));
+  kept.zero_points.resize(kept.scales.size());
+  type.quantization = std::make_shared<const Quantization>(std::move(kept));
+  return type;
 }
 
 /// Each of the `merged` dimensions that is a product of neighbours among the `parts` stays their product.
@@ -129,7 +144,7 @@ class Cutter {
     NodeData node{.op = &constant_op(),
                   .name = value_name(whole_[value.node], value.result),
                   .attributes = {{"value", tensor}},
-                  .results = {tensor.type()}};
+                  .results = {{tensor.dtype(), tensor.dims(), type.quantization}}};
     std::ranges::replace(node.name, ':', '_');
     if (known.varies || is_made_up) {
       node.op = input_op();
@@ -193,7 +208,8 @@ Ints Specimen::sizes() const {
   for (const auto& [name, tensor] : inputs) found.insert(tensor.dims().begin(), tensor.dims().end());
   for (const NodeId id : graph.ids()) {
     for (const Type& type : graph[id].results) {
-      if (type.shape && is_float(type.dtype)) found.insert(type.shape->begin(), type.shape->end());
+      if (type.shape && (is_float(type.dtype) || type.quantization))
+        found.insert(type.shape->begin(), type.shape->end());
     }
   }
   return {found.begin(), found.lower_bound(1)};
@@ -246,13 +262,13 @@ Specimen shrink(const Specimen& whole, Int from, Int to) {
         return role == "shape" || role == "size" || role == "input_sizes" || role == "output_shape";
       };
       Tensor tensor = node.tensor();
-      if (is_float(tensor.dtype())) {
+      if (is_float(tensor.dtype()) || node.results[0].quantization) {
         tensor = cropped(tensor, sizes);
       } else if (std::ranges::any_of(whole.graph.uses(id), is_a_shape)) {
         tensor = Tensor::indices(resized(tensor.ints(), sizes), tensor.dtype()).reshaped(tensor.dims());
       }
       node.attributes = {{"value", tensor}};
-      node.results = {tensor.type()};
+      node.results = {cropped(node.results[0], tensor.dims())};
     }
     replace_node(part.graph, node);
   }

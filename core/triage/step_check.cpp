@@ -76,7 +76,8 @@ class Trial {
     const auto [entry, is_first] = bound_.try_emplace(key, known.term);
     if (!is_first) return entry->second;
     if (set_ && may_inject(graph, value, known.term.type())) {
-      entry->second = injected(known.term.type(), *set_, (round_ << 32U) + std::ssize(bound_));
+      entry->second = injected({known.term.dtype(), known.term.dims(), graph.type(value).quantization}, *set_,
+                               (round_ << 32U) + std::ssize(bound_));
     }
     return sides_.sources.emplace_back(entry->second);
   }
@@ -219,8 +220,9 @@ Finding finding_from(const Mismatch& mismatch, const ValuePair& value, std::stri
     what =
         fmt::format("was {} and is now {} at {}; {}", element_text(mismatch.before, mismatch.element),
                     element_text(mismatch.after, mismatch.element), unravel(mismatch.element, mismatch.before.dims()),
-                    is_float(mismatch.before.dtype()) ? fmt::format("rounding explains at most {:.2g}", mismatch.bound)
-                                                      : "it must be exact");
+                    is_float(mismatch.before.dtype()) || mismatch.bound > 0
+                        ? fmt::format("rounding explains at most {:.2g}", mismatch.bound)
+                        : "it must be exact");
   }
   return {.message = fmt::format("'{}' {}", name, what),
           .value = value,

@@ -116,7 +116,12 @@ class Judge {
         channels_(before_.rank() == 0 ? 1 : before_.dims().back()),
         bounds_(channels_),
         noise_(channels_) {
-    if (!is_float(before_.dtype())) return;
+    if (!is_float(before_.dtype())) {
+      // Narrow integers are quantised values, which a lossy rule may round anew.
+      const bool may_move = loss > 0 && is_integer(before_.dtype()) && size_of(before_.dtype()) <= 2;
+      steps_allowed_ = may_move ? std::ceil(loss * std::ldexp(1, 8 * static_cast<int>(size_of(before_.dtype())))) : 0;
+      return;
+    }
     with_elements(before_, before_, [&]<class T>(std::span<const T> was, std::span<const T>) {
       const auto limit = static_cast<T>(ceiling_);
       std::vector<T> largest(channels_, std::isfinite(ceiling_) ? 1 : -1);
@@ -168,7 +173,8 @@ class Judge {
       with_elements(before_, after_, [&](auto was, auto is) { scan_floats(was, is, consider); });
     } else {
       for (Int i = 0; i < before_.size(); ++i) {
-        if (!is_same(before_, after_, i)) consider(i, std::max(1.0, std::abs(after_.at(i) - before_.at(i))), 0);
+        if (!is_same(before_, after_, i))
+          consider(i, std::max(1.0, std::abs(after_.at(i) - before_.at(i))), steps_allowed_);
       }
     }
     return found.element < 0 ? std::nullopt : std::optional(found);
@@ -223,6 +229,7 @@ class Judge {
   std::vector<double> noise_;
   std::vector<bool> is_unstable_;
   double largest_ = 0;  ///< Below zero if no element is finite.
+  double steps_allowed_ = 0;
   bool has_gaps_ = false;
 };
 

@@ -47,6 +47,28 @@ const std::vector<RuleCase> cases{
     {"FuseTransposeConvSub", "SUB(TRANSPOSE_CONV({1,2,2,2}, f32[2,1,1,3]{~}, f32[1,2,2,3]), 1)", "-> TRANSPOSE_CONV"},
 
     {"FuseRelu", "RELU(CONV_2D(f32[2,4,4,3], f32[2,1,1,3]{~}, f32[2]{~}))", "-> CONV_2D"},
+    {"FuseRelu", "RELU6(ADD(i8[64]@(0.1,3), i8[64]@(0.2,-5))@(0.1,-20))@(0.1,-20)", "-> ADD"},
+    {"FuseRelu", "RELU(ADD(i8[64]@(0.1,3), i8[64]@(0.2,-5))@(0.1,-20))@(0.05,-128)",
+     "it rounds to another scale, which fusing would not do"},
+    {"FuseRelu", "RELU(L2_NORMALIZATION(f32[2,3]))", "its input has no room for an activation"},
+    {"FuseFullyConnectedAdd", "ADD(FULLY_CONNECTED(i8[2,3]@(1,0), i8[2,3]{~}@(1,0))@(99,0), i8[2]{~}@(1,0))@(99,0)",
+     "the layer's result is rounded before the constant is added"},
+    {"FusePad",
+     "CONV_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{5}@(1,5)), i8[1,3,3,1]{~}@(1,0), "
+     "i32[1]{7}@(1,0), padding='VALID')@(200,0)",
+     "-> CONV_2D"},
+    {"FusePad",
+     "CONV_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{0}@(1,5)), i8[1,3,3,1]{~}@(1,0), "
+     "i32[1]{7}@(1,0), padding='VALID')@(200,0)",
+     "the border's value would show in the result"},
+    {"FusePad",
+     "MAX_POOL_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{-128}@(1,5)), filter_height=3, "
+     "filter_width=3, padding='VALID')@(1,5)",
+     "-> MAX_POOL_2D"},
+    {"MergeConcatenations", "CONCATENATION(CONCATENATION(u8[9]@(1,9), u8[9]@(2,0))@(3,7), u8[9]@(1,0))@(3,7)",
+     "-> CONCATENATION"},
+    {"MergeConcatenations", "CONCATENATION(CONCATENATION(u8[9]@(1,9), u8[9]@(2,0))@(2,7), u8[9]@(1,0))@(3,7)",
+     "the inner one rounds to another scale"},
     {"FuseRelu", "RELU6(MUL(f32[9], f32[9]))", "-> MUL"},
     {"FuseRelu", "c = CONV_2D(f32[2,4,4,3], f32[2,1,1,3]{~}, f32[2]{~}); RELU(c); TANH(c)",
      "the layer has another user"},

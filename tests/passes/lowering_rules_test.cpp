@@ -46,6 +46,7 @@ const std::vector<RuleCase> cases{
     {"WidenIndices", "ONE_HOT($u8[2]{0,2}, i32[]{3}, 1, 0)", "-> CAST ONE_HOT"},
     {"WidenIndices", "GATHER(u8[2], {0})", "its indices have 32 bits or more"},
     {"RemoveOpWithoutAxes", "SUM(f32[], {})", "-> "},
+    {"RemoveOpWithoutAxes", "SUM(i8[2]@(1,0), {})@(2,0)", "it rounds to another scale"},
     {"RemoveOpWithoutAxes", "SUM(f32[2], i32[]{0})", "it acts on some axis"},
     {"PlainStridedSlice", "STRIDED_SLICE(f32[2,3,4], {0,0,-1}, {0,0,0}, {1,1,-2}, new_axis_mask=1, ellipsis_mask=2)",
      "-> STRIDED_SLICE EXPAND_DIMS"},

@@ -15,6 +15,8 @@ const std::vector<RuleCase> cases{
     {"FoldConstant", "Add(1, 2)", "-> "},
     {"FoldConstant", "Transpose(i64[2,3]{..}, {1,0})", "-> "},
     {"FoldConstant", "s = Unpack(f32[2,3]{~}, num=2); s#1; s", "-> "},
+    {"FoldConstant", "DEQUANTIZE(f16[2]{~})", "the weights are stored small on purpose"},
+    {"FoldConstant", "TRANSPOSE(i8[2,3]{~}@(0.5,3), {1,0})", "-> "},
     {"FoldConstant", "1", "it computes nothing"},
     {"FoldConstant", "If(bool[]{1}){1}{2}", "control flow has passes of its own"},
     {"FoldConstant", "Add(1, f32[])", "an operand is not a constant"},

@@ -14,8 +14,9 @@ namespace {
 
 std::optional<DType> dtype_called(std::string_view name) {
   using enum DType;
-  static const std::map<std::string_view, DType> names{{"f32", f32}, {"f16", f16}, {"f64", f64}, {"i8", i8},
-                                                       {"u8", u8},   {"i32", i32}, {"i64", i64}, {"bool", boolean}};
+  static const std::map<std::string_view, DType> names{{"f32", f32}, {"f16", f16}, {"f64", f64},
+                                                       {"i8", i8},   {"u8", u8},   {"i16", i16},
+                                                       {"i32", i32}, {"i64", i64}, {"bool", boolean}};
   return names.contains(name) ? std::optional(names.at(name)) : std::nullopt;
 }
 
@@ -180,6 +181,17 @@ class Reader {
   }
 
   ValueId value() {
+    const ValueId found = plain_value();
+    if (!take("@(")) return found;
+    const std::vector<double> grid = list<double>(")");
+    NodeData node = written_.graph[found.node];
+    node.results[0].quantization = std::make_shared<const Quantization>(
+        Quantization{{static_cast<float>(grid.at(0))}, {static_cast<Int>(grid.at(1))}});
+    written_.graph.put(node.id, std::make_shared<const NodeData>(node));
+    return found;
+  }
+
+  ValueId plain_value() {
     if (take("{")) return constant(Tensor::indices(list<Int>("}")));
     if (take("%")) return arguments_.at(static_cast<std::size_t>(number(word())));
     const bool is_given = take("$");

@@ -19,6 +19,8 @@ namespace passlens::test {
 ///     i32[2]{4,5}    a constant; one value fills it       {0,3,1,2}     an int32 vector
 ///     $f32[2]{4,5}   an input, with these values          {~} {+} {..}  random, random above zero, or 1, 2, 3, …
 ///
+/// A new value is quantised by `@(scale, zero point)` after it, as in `RELU(i8[4]@(0.5,3))@(0.25,-128)`.
+///
 /// Regions follow their node in braces, and `%0` is a region's first argument:
 ///
 ///     While(i32[]{0}, f32[2]){Less(%0, i32[]{3})}{Add(%0, i32[]{1}); Tanh(%1)}

@@ -1,6 +1,7 @@
 // Rules that take away what a graph does not need.
 
 #include "core/dialects/canon.h"
+#include "core/dialects/tfl.h"
 #include "core/dialects/tosa.h"
 #include "core/ir/verifier.h"
 #include "core/passes/rules/matching.h"
@@ -27,6 +28,7 @@ Outcome remove_identity(Node identity) {
 Outcome fold(Node node) {
   if (node.input_count() == 0 || node.output_count() == 0) return decline("it computes nothing");
   if (node.op().region_count > 0) return decline("control flow has passes of its own");
+  if (node.is(tfl::dequantize)) return decline("the weights are stored small on purpose");
   Terms operands;
   Int size_allowed = Int{1} << 20U;
   for (std::size_t slot = 0; slot < node.input_count(); ++slot) {

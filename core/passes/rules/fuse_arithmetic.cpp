@@ -3,6 +3,7 @@
 #include "core/dialects/tfl.h"
 #include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
+#include "core/passes/rules/quantized.h"
 
 namespace passlens::passes {
 namespace {
@@ -42,6 +43,7 @@ Objection cannot_dissolve(Node inner, Node outer) {
   const auto axis_of = [&](Node concat) { return normalize_axis(concat.get("axis").integer(), outer.type().rank()); };
   if (axis_of(inner) != axis_of(outer)) return decline("the axes differ", inner);
   if (inner.get(tfl::activation) != "NONE") return decline("the inner one has an activation", inner);
+  if (!is_quantized_alike(inner.type(), outer.type())) return decline("the inner one rounds to another scale", inner);
   if (!has_one_use(inner)) return decline("the inner one has another user", inner);
   return std::nullopt;
 }
@@ -62,7 +64,9 @@ Outcome flatten_concatenation(Node outer) {
     }
   }
   if (!has_dissolved) return outcome;
-  replace(outer).with(create(tfl::concatenation, parts, outer.attributes()));
+  const Node flat = create(tfl::concatenation, parts, outer.attributes());
+  if (!is_quantized_alike(flat.type(), outer.type())) flat.set_quantization(outer.type().quantization);
+  replace(outer).with(flat);
   return applied();
 }
 

@@ -4,8 +4,10 @@
 
 #include "core/dialects/tfl.h"
 #include "core/kernels/elementwise.h"
+#include "core/kernels/quantization.h"
 #include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
+#include "core/passes/rules/quantized.h"
 
 namespace passlens::passes {
 namespace {
@@ -15,7 +17,8 @@ Objection cannot_take_over(Node layer) {
   if (!layer.data().problem.empty()) return decline("the layer cannot be evaluated", layer);
   if (!has_one_use(layer)) return decline("the layer has another user", layer);
   if (layer.get(tfl::activation) != "NONE") return decline("the layer has an activation already", layer);
-  if (layer.type().dtype != DType::f32) return decline("the layer does not compute in float32", layer);
+  if (layer.type().dtype != DType::f32 && !layer.type().quantization)
+    return decline("the layer does not compute in float32", layer);
   return std::nullopt;
 }
 
@@ -27,6 +30,7 @@ Outcome fuse_into_bias(Node shift, const Op& kind) {
   const Node layer = operands.other.producer();
   if (!layer.is(kind)) return decline("its input is not that kind of layer", layer);
   if (const Objection objection = cannot_take_over(layer)) return *objection;
+  if (layer.type().quantization) return decline("the layer's result is rounded before the constant is added", layer);
   const Tensor amount = per_channel(operands.constant.constant(), layer.type());
   if (!amount)
     return decline("the constant varies along another axis, or enlarges the result", operands.constant.producer());
@@ -42,18 +46,39 @@ Outcome fuse_into_bias(Node shift, const Op& kind) {
   return applied();
 }
 
+/// Other ops have the attribute too. But TFLite refuses a concatenation that uses it, and an LSTM means its cell's.
+bool has_room_for_activation(const Op& op) {
+  constexpr std::array ops{tfl::conv_2d,
+                           tfl::depthwise_conv_2d,
+                           tfl::transpose_conv,
+                           tfl::fully_connected,
+                           tfl::max_pool_2d,
+                           tfl::average_pool_2d,
+                           tfl::add,
+                           tfl::sub,
+                           tfl::mul,
+                           tfl::div,
+                           tfl::instance_norm};
+  return std::ranges::count(ops, op.name, &OpName::name) > 0;
+}
+
 // Relu(Layer(x))  →  Layer(x) with the activation RELU
 Outcome fuse_into_activation(Node relu) {
   const Node layer = relu.input(0).producer();
-  // A concatenation has the attribute too, but TFLite refuses to run one that uses it.
-  if (layer.op().attribute(tfl::activation) == nullptr || layer.is(tfl::concatenation)) {
-    return decline("its input has no room for an activation", layer);
-  }
+  if (!has_room_for_activation(layer.op())) return decline("its input has no room for an activation", layer);
   if (const Objection objection = cannot_take_over(layer)) return *objection;
+  if (!is_quantized_alike(layer.type(), relu.type()))
+    return decline("it rounds to another scale, which fusing would not do", layer);
   const Node fused = layer.clone();
   fused.set(tfl::activation, relu.is(tfl::relu) ? "RELU" : "RELU6");
   replace(relu).with(fused);
   return applied();
+}
+
+/// The element of this type that stands for zero, or for minus infinity.
+double stored(double real, const Type& type) {
+  if (!type.quantization) return real;
+  return static_cast<double>(real == 0 ? type.quantization->zero_points.at(0) : kernels::bounds_of(type.dtype).low);
 }
 
 // Layer(Pad(x), VALID)  →  Layer(x, SAME)
@@ -64,7 +89,8 @@ Outcome fuse_into_padding(Node layer) {
   if (!pad.input(1).is_constant()) return decline("the amounts are not constant", pad);
   // SAME padding counts as zeros in a sum, and never wins a maximum.
   const bool is_pool = layer.is(tfl::max_pool_2d);
-  const bool is_neutral = pad.is(tfl::pad) ? !is_pool : pad.input(2).is_all(is_pool ? -HUGE_VAL : 0);
+  const bool is_neutral =
+      pad.is(tfl::pad) ? !is_pool : pad.input(2).is_all(stored(is_pool ? -HUGE_VAL : 0, pad.type()));
   if (!is_neutral) return decline("the border's value would show in the result", pad);
 
   const Ints amounts = pad.input(1).constant().ints();
@@ -103,9 +129,11 @@ Pass fuse_transpose_conv_add_sub() { return bias_fusion("TransposeConv", tfl::tr
 Pass fuse_fully_connected_add_sub() { return bias_fusion("FullyConnected", tfl::fully_connected); }
 
 Pass fuse_relu() {
-  return {
-      "FuseReluPass",
-      {{"FuseRelu", {tfl::relu, tfl::relu6}, fuse_into_activation, "Its input has one user, and no activation yet."}}};
+  return {"FuseReluPass",
+          {{"FuseRelu",
+            {tfl::relu, tfl::relu6},
+            fuse_into_activation,
+            "Its input has one user and no activation yet, and is not quantised differently."}}};
 }
 
 Pass fuse_pad() {

@@ -8,6 +8,7 @@
 #include "core/kernels/elementwise.h"
 #include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
+#include "core/passes/rules/quantized.h"
 
 namespace passlens::passes {
 namespace {
@@ -103,6 +104,7 @@ Outcome widen_indices(Node node) {
 
 Outcome remove_op_without_axes(Node node) {
   if (element_count(node.input(1).type().dims()) != 0) return decline("it acts on some axis");
+  if (!is_quantized_alike(node.type(), node.input(0).type())) return decline("it rounds to another scale");
   replace(node).with(node.input(0));
   return applied();
 }
@@ -116,7 +118,8 @@ Outcome integer_square_to_mul(Node square) {
 
 Outcome split_squared_difference(Node node) {
   const tfl::Limits& limits = tfl::limits_of(node.op());
-  if (node.type().rank() <= limits.highest_broadcast_rank && node.type().dtype != DType::i64)
+  if (node.type().quantization ||
+      (node.type().rank() <= limits.highest_broadcast_rank && node.type().dtype != DType::i64))
     return decline("TFLite runs it as it is");
   const Node difference = node.as(tfl::sub);
   replace(node).with(create(tfl::mul, {difference, difference}));
@@ -133,7 +136,9 @@ Outcome transpose_left_matrices(Node matmul) {
   std::iota(order.begin(), order.end(), 0);
   std::swap(order[rank - 2], order[rank - 1]);
   const Node left = create(OpName{"tfl.TRANSPOSE"}, {matmul.input(0), Tensor::indices(order)});
-  replace(matmul).with(create(matmul.op(), {left, matmul.input(1)}, {{"adj_y", matmul.get("adj_y")}}));
+  Attributes attributes = matmul.attributes();
+  attributes.set("adj_x", false);
+  replace(matmul).with(create(matmul.op(), {left, matmul.input(1)}, attributes));
   return applied();
 }
 
