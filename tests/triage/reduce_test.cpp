@@ -5,7 +5,9 @@
 #include "core/debugger/reproducer.h"
 #include "core/formats/graphdef/graphdef.h"
 #include "core/formats/numpy/numpy.h"
+#include "core/formats/tflite/tflite.h"
 #include "tests/support/command_line.h"
+#include "tests/support/model_pairs.h"
 #include "tests/support/scratch.h"
 #include "tests/support/scripted.h"
 
@@ -85,6 +87,21 @@ class ReduceTest : public QObject {
 
     QCOMPARE(Command(scratch / "small", "run model.pb --inputs inputs.npz -o actual.npz").status, 0);
     QVERIFY(numpy::read_npz(scratch / "small/actual.npz") == numpy::read_npz(scratch / "small/expected.npz"));
+  }
+
+  void a_quantised_model_keeps_its_scales() {
+    const Snapshot floats = named_graph(network);
+    const Scratch scratch;
+    tflite::write(scratch / "whole.tflite", quantized(floats, generate_inputs(floats, 1)));
+    scratch.write("flip.lua", "rule('Flip', 'tfl.CONV_2D', function(n) local w = n:input(2):constant() "
+                              "if w:min() < 0 then n:set_input(2, compute('canon.Maximum', { w, 0 })) end end)");
+    const Command reduce(scratch / ".", "reduce whole.tflite --passes flip.lua -o small");
+    QVERIFY2(reduce.status == 0, reduce.errors.c_str());
+    const Snapshot small = tflite::read(scratch / "small/model.tflite").graph;
+    COMPARE_TEXT(ops_of(small), "CONV_2D");
+    const Type& input = small[small.inputs().front()].results[0];
+    QVERIFY(input.quantization && element_count(input.dims()) <= 16);
+    QCOMPARE(Command(scratch / "small", "check model.tflite --inputs inputs.npz --passes flip.lua").status, 1);
   }
 
   void an_op_that_cannot_be_evaluated_is_cut_away() {
