@@ -1,5 +1,6 @@
 #include "app/commands.h"
-#include "app/flags.h"
+#include "app/compare_command.h"
+#include "app/compare_flags.h"
 #include "app/grade_command.h"
 #include "app/status.h"
 
@@ -66,6 +67,20 @@ int run_command_line(int argc, char** argv) {
       ->add_option("-o", output, "Where the reproducer goes")
       ->type_name("FOLDER")
       ->required();
+  CLI::App* compare = app.add_subcommand("compare", "Find where two models, or a model and a device, first differ");
+  CompareFlags compare_flags;
+  bool wants_table = false;
+  flags.add_model_to(*compare);
+  compare_flags.add_to(*compare);
+  for (const char* name : {"MODEL", "OTHER"}) compare->get_option(name)->required();
+  compare->add_flag("--json", request.json, "Print one JSON object");
+  compare->add_flag("--table", wants_table, "List every pair of tensors, with its error");
+  compare->add_option("-o", output, "Write the regions that differ as two small models")->type_name("FOLDER");
+  compare->callback([&] {
+    const std::optional<ComparisonOptions> options = compare_flags.options(flags);
+    if (!options) fail("the name of the second file is empty");
+    chosen = [&, files = *options] { return commands::compare({files, path_from(output), request.json, wants_table}); };
+  });
   CLI::App* why_not =
       add_command("why-not", "Ask the rules why they leave a node alone, or count their answers", commands::why_not);
   add_step(why_not);

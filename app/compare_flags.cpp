@@ -3,8 +3,9 @@
 namespace passlens {
 
 void CompareFlags::add_to(CLI::App& command) {
-  command.add_option("OTHER", other_, "A second model to compare it with, or tensors that a device saved, as .npz")
-      ->type_name("FILE");
+  CLI::Option* other =
+      command.add_option("OTHER", other_, "A second model to compare it with, or tensors that a device saved, as .npz")
+          ->type_name("FILE");
   command
       .add_option("--saved", saved_file_, "Tensors that a device saved, to compare too and to stand in for unknown ops")
       ->type_name("FILE.npz");
@@ -16,9 +17,11 @@ void CompareFlags::add_to(CLI::App& command) {
       ->check(CLI::NonNegativeNumber);
   command.add_option("--steps", allowance_.steps, "Allow this many quantisation steps, on top of rounding")
       ->check(CLI::NonNegativeNumber);
+  for (const char* name : {"--saved", "--pin", "--rtol", "--steps"}) command.get_option(name)->needs(other);
 }
 
-ComparisonOptions CompareFlags::options(const Flags& flags) const {
+std::optional<ComparisonOptions> CompareFlags::options(const Flags& flags) const {
+  if (other_.empty()) return std::nullopt;
   require(!flags.has_pipeline_options(), "two files are compared as they are, with no pipeline options");
   ComparisonOptions options{flags.model_options(),
                             path_from(other_),

@@ -11,8 +11,8 @@ class CompareFlags {
   /// Goes after Flags, so that the second file follows the first.
   void add_to(CLI::App& command);
 
-  bool has_other_file() const { return !other_.empty(); }
-  ComparisonOptions options(const Flags& flags) const;
+  /// Nothing if there is no second file.
+  std::optional<ComparisonOptions> options(const Flags& flags) const;
 
  private:
   std::string other_;

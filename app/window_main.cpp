@@ -4,9 +4,11 @@
 #include <QScreen>
 #include <QTimer>
 
+#include "app/compare_flags.h"
 #include "app/export_command.h"
-#include "app/flags.h"
 #include "app/status.h"
+#include "views/comparison_report.h"
+#include "views/comparison_window.h"
 #include "views/course.h"
 #include "views/desktop_portal.h"
 #include "views/main_window.h"
@@ -32,28 +34,40 @@ void save_picture(QWidget& window, const Path& path) {
              [&] { write_file(path, std::as_bytes(std::span(buffer.data().constData(), buffer.size()))); });
 }
 
-/// Waits for the first picture, or with `waits_for_all` for the whole pipeline and the selected value too.
-void screenshot_and_quit(views::MainWindow& window, const Path& path, bool has_model, bool waits_for_all) {
-  views::Session& session = window.session();
-  const auto quit = [](int exit_status) {
-    std::cerr.flush();
-    std::_Exit(exit_status);  // The compiler may still be running, and nothing is left to save.
-  };
-  QObject::connect(&session, &views::Session::failed,
-                   [quit](const QString& message) { quit(complain(message.toStdString())); });
+[[noreturn]] void quit_now(int exit_status) {
+  std::cerr.flush();
+  std::_Exit(exit_status);  // The compiler may still be running, and nothing is left to save.
+}
+
+void quit_with(const QString& message) { quit_now(complain(message.toStdString())); }
+
+void screenshot_and_quit(QWidget& window, const Path& path, const std::function<bool()>& is_ready) {
   auto* poll = new QTimer(&window);
-  QObject::connect(poll, &QTimer::timeout, [=, &window, &session] {
-    if (has_model && (!session.is_drawn() || (waits_for_all && !session.is_idle()))) return;
-    if (waits_for_all && window.findChild<views::StoragePanel*>()->is_busy()) return;
+  QObject::connect(poll, &QTimer::timeout, [=, &window] {
+    if (!is_ready()) return;
     try {
       QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
       save_picture(window, path);
-      quit(status::fine);
+      quit_now(status::fine);
     } catch (const Error& error) {
-      quit(complain(error.what()));
+      quit_now(complain(error.what()));
     }
   });
   poll->start(2);
+}
+
+/// Waits for the first picture, or with `waits_for_all` for the whole pipeline and the selected value too.
+void screenshot_and_quit(views::MainWindow& window, const Path& path, bool has_model, bool waits_for_all) {
+  QObject::connect(&window.session(), &views::Session::failed, quit_with);
+  screenshot_and_quit(window, path, [=, &window] {
+    const bool is_at_rest = window.session().is_idle() && !window.findChild<views::StoragePanel*>()->is_busy();
+    return !has_model || (window.session().is_drawn() && (!waits_for_all || is_at_rest));
+  });
+}
+
+void screenshot_and_quit(views::ComparisonWindow& window, const Path& path) {
+  QObject::connect(&window.session(), &views::ComparisonSession::failed, quit_with);
+  screenshot_and_quit(window, path, [&window] { return window.is_idle(); });
 }
 
 void tick(const views::MainWindow& window, const std::string& name, bool is_on = true) {
@@ -77,11 +91,13 @@ int run_window(int argc, char** argv) {
   CLI::App command_line("A debugger for the graph rewrites of a neural-network compiler.", "passlens");
   Flags flags;
   flags.add_to(command_line);
+  CompareFlags compare_flags;
+  compare_flags.add_to(command_line);
   std::optional<int> step;
   std::string screenshot;
   command_line.add_option("--step", step, "Open at this step")->check(CLI::NonNegativeNumber);
   bool checks = false;
-  command_line.add_flag("--check", checks, "Run to the first bad rewrite");
+  command_line.add_flag("--check", checks, "Run to the first bad rewrite, or to the first divergence of two files");
   CLI::Option* screenshot_option =
       command_line.add_option("--screenshot", screenshot, "Save the whole window once the graph is drawn, and quit")
           ->type_name("FILE");
@@ -97,13 +113,22 @@ int run_window(int argc, char** argv) {
   const ModelOptions model = flags.model_options();
   const PipelineOptions pipeline = flags.pipeline_options("");
   flags.require_no_pipeline_for_recording();
+  const std::optional<ComparisonOptions> two_files = compare_flags.options(flags);
+  require(!two_files || !step, "two files have no steps");
   const bool wants_window = screenshot.empty() && exported.empty();
   if (!wants_window) model.refuse_to_overwrite(path_from(screenshot + exported), pipeline.rule_files);
+  if (!wants_window && two_files) two_files->refuse_to_overwrite(path_from(screenshot + exported));
 
   choose_platform(wants_window, !exported.empty());
   int no_arguments = 1;
   const QApplication application(no_arguments, argv);
   QApplication::setApplicationName("passlens");
+  if (!exported.empty() && two_files) {
+    const Comparison comparison(*two_files);
+    views::export_comparison(path_from(exported), comparison, comparison.run(two_files->pairing.pins),
+                             two_files->pairing.pins);
+    return status::fine;
+  }
   if (!exported.empty()) {
     ExportCommand{path_from(exported), step, checks, flags.memory_budget()}.run(model, pipeline);
     return status::fine;
@@ -113,7 +138,12 @@ int run_window(int argc, char** argv) {
       {views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
        {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files, .edits = pipeline.edits},
        flags.memory_budget()});
-  if (std::error_code ignored; is_directory(model.file, ignored)) {
+  // The main window still holds the user's theme, but only the comparison is shown.
+  const auto comparison = two_files ? std::make_unique<views::ComparisonWindow>(*two_files) : nullptr;
+  QWidget& shown = comparison ? static_cast<QWidget&>(*comparison) : window;
+  if (comparison) {
+    if (checks) comparison->go_to_first_divergence();
+  } else if (std::error_code ignored; is_directory(model.file, ignored)) {
     // Once the window is up, so that its failures are heard and its docks have their places.
     QTimer::singleShot(0, &window, [&] { window.session().findChild<views::Course*>()->open(model.file); });
   } else if (!model.file.empty()) {
@@ -126,19 +156,20 @@ int run_window(int argc, char** argv) {
   if (!wants_window) {
     tick(window, "animation", false);
     if (!theme.empty()) tick(window, "theme_" + theme);
-    screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step || checks);
-    window.show();
+    if (comparison) screenshot_and_quit(*comparison, path_from(screenshot));
+    if (!comparison) screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step || checks);
+    shown.show();
     return QApplication::exec();
   }
 
 #ifdef Q_OS_LINUX
   const views::DesktopPortal portal;
 #endif
-  window.resize(window.size().boundedTo(window.screen()->availableSize()));
+  shown.resize(shown.size().boundedTo(shown.screen()->availableSize()));
   QSettings settings("passlens", "passlens");
   const views::Preferences preferences(window, settings);
   if (!theme.empty()) tick(window, "theme_" + theme);
-  window.show();
+  shown.show();
   return QApplication::exec();
 }
 

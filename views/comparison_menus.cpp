@@ -79,6 +79,10 @@ void add_view_menu(ComparisonWindow& window, const QList<QDockWidget*>& docks) {
       for (std::size_t side = 0; side < 2; ++side) move(window.pane(side).camera());
     };
   };
+  add(menu, "&Find a Node…", "Ctrl+F", [&window] {
+    const bool is_in_a = window.pane(1).isHidden() || window.pane(0).isAncestorOf(window.focusWidget());
+    window.pane(is_in_a ? 0 : 1).begin_search();
+  });
   add(menu, "Zoom &In", "Ctrl++; Ctrl+=; Shift+Up", for_both([](Camera& camera) { camera.zoom_by(1.25); }));
   add(menu, "Zoom &Out", "Ctrl+-; Shift+Down", for_both([](Camera& camera) { camera.zoom_by(0.8); }));
   add(menu, "&Whole Graphs", "Ctrl+Shift+0", for_both(&Camera::fit_all));

@@ -85,7 +85,7 @@ HtmlPage report_of_comparison(const Comparison& comparison, const Comparison::Re
 
 void export_comparison(const Path& path, const Comparison& comparison, const Comparison::Result& result,
                        const std::vector<pairing::Both<std::string>>& pins, const Pair* pair) {
-  comparison.refuse_to_overwrite(path);
+  comparison.options().refuse_to_overwrite(path);
   if (suffix_of(path) == ".html") {
     report_of_comparison(comparison, result, pins).write(path);
     return;

@@ -17,7 +17,13 @@ ModelPane::ModelPane(const QString& letter, QWidget* parent) : QWidget(parent), 
   rows->setContentsMargins({});
   rows->setSpacing(4);
   rows->addWidget(title_);
-  rows->addWidget(graph_, 1);
+  rows->addWidget(graph_, 2);
+  rows->addWidget(search_, 1);
+  search_->hide();
+  connect(search_, &SearchPanel::finished, this, [this] {
+    search_->hide();
+    graph_->setFocus();
+  });
 
   connect(&session_, &Session::scene_changed, &camera_, &Camera::show);
   connect(&session_, &Session::inspected, this, &ModelPane::take_selection);
@@ -51,6 +57,11 @@ void ModelPane::show_value(ValueId value, std::vector<NodeId> region, bool moves
   } else {
     session_.highlight(region_);
   }
+}
+
+void ModelPane::begin_search() {
+  search_->show();
+  search_->begin();
 }
 
 void ModelPane::take_selection() {

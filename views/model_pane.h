@@ -3,6 +3,7 @@
 #include <QLabel>
 
 #include "views/graph_pane.h"
+#include "views/search_panel.h"
 
 namespace passlens::views {
 
@@ -21,6 +22,8 @@ class ModelPane : public QWidget {
   /// Selects a value, brings it into view and outlines its region, now or as soon as the graph is there.
   void show_value(ValueId value, std::vector<NodeId> region, bool moves_view);
 
+  void begin_search();
+
   Session& session() { return session_; }
   Camera& camera() { return camera_; }
   GraphPane& graph() { return *graph_; }
@@ -37,6 +40,7 @@ class ModelPane : public QWidget {
   Camera camera_;
   QLabel* title_ = new QLabel;
   GraphPane* graph_ = new GraphPane(layout::after, camera_, session_);
+  SearchPanel* search_ = new SearchPanel(session_);
   ValueId shown_;
   std::vector<NodeId> region_;
 };

@@ -150,8 +150,4 @@ std::vector<std::string> Comparison::command(const std::vector<Both<std::string>
   return words;
 }
 
-void Comparison::refuse_to_overwrite(const Path& output) const {
-  options_.model.refuse_to_overwrite(output, {options_.other, options_.saved_file});
-}
-
 }  // namespace passlens

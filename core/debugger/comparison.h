@@ -6,6 +6,9 @@
 namespace passlens {
 
 struct ComparisonOptions {
+  /// Throws if `output` is one of the files that are read.
+  void refuse_to_overwrite(const Path& output) const { model.refuse_to_overwrite(output, {other, saved_file}); }
+
   /// The file is A. Tensors, shapes and outputs go to whichever of the two models has their names.
   ModelOptions model;
   Path other;            ///< B: a model, or an `.npz` file of tensors that were saved while a device ran A.
@@ -36,8 +39,6 @@ class Comparison {
   std::string write_reproducer(const pairing::Report& report, const pairing::Pair& pair, const Path& folder) const;
   /// The words of the command line that compares the same.
   std::vector<std::string> command(const std::vector<pairing::Both<std::string>>& pins) const;
-  /// Throws if `output` is one of the files that are read.
-  void refuse_to_overwrite(const Path& output) const;
 
  private:
   void hand_out(NamedTensors tensors);

@@ -86,7 +86,8 @@ std::string Comparison::write_reproducer(const pairing::Report& report, const Pa
   const Pair& pair = chosen.place.empty() ? chosen : *(&chosen + 1);
   require(pair.role != Pair::Role::input, "the files part at an input already, so there is no region to write");
   const Both<std::string> names{"a" + models_[0]->suffix(), "b" + (models_[1] ? models_[1]->suffix() : ".npz")};
-  for (const std::string& name : {names[0], names[1], std::string("inputs.npz")}) refuse_to_overwrite(folder / name);
+  for (const std::string& name : {names[0], names[1], std::string("inputs.npz")})
+    options_.refuse_to_overwrite(folder / name);
 
   const std::vector<const Pair*> feeds = feeds_of(report, pair);
   std::vector<std::string> input_names;

@@ -3,7 +3,7 @@
 #include "core/ir/subgraph.h"
 #include "core/ir/text.h"
 #include "core/passes/rules/matching.h"
-#include "core/scripting/script.h"
+#include "core/scripting/quantization_bindings.h"
 
 namespace passlens::lua {
 namespace {
@@ -129,24 +129,6 @@ int shape(lua_State* lua) {
 }
 
 /// It must not read a value's producer: the check injects only above the nodes that a rule has read.
-int quantization(lua_State* lua) {
-  const std::shared_ptr<const Quantization> how = to_value(lua, 1).type().quantization;
-  if (!how) {
-    lua_pushnil(lua);
-    return 1;
-  }
-  lua_newtable(lua);
-  const auto set_field = [lua](const char* name, const std::function<void()>& push_it) {
-    lua_pushstring(lua, name);
-    push_it();
-    lua_rawset(lua, -3);
-  };
-  set_field("scales",
-            [&] { push_list(lua, how->scales.size(), [&](std::size_t i) { push(lua, double{how->scales[i]}); }); });
-  set_field("zero_points", [&] { push(lua, how->zero_points); });
-  set_field("axis", [&] { push(lua, how->axis); });
-  return 1;
-}
 
 int is_constant(lua_State* lua) {
   const bool is_one_value = find_object<ValueId>(lua, 1, value_type) != nullptr || to_node(lua, 1).output_count() == 1;
@@ -262,7 +244,8 @@ void define_graph(lua_State* lua) {
       {"producer", [](State s) { return push(s, to_node(s, 1)); }},
       {"shape", shape},
       {"dtype", [](State s) { return push(s, to_string(to_value(s, 1).type().dtype)); }},
-      {"quantization", quantization},
+      {"quantization", push_quantization},
+      {"set_quantization", set_quantization},
       {"is_constant", is_constant},
       {"constant", [](State s) { return push(s, to_value(s, 1).constant()); }},
       {"is_all", [](State s) { return push(s, to_value(s, 1).is_all(to_number(s, 2, "the value"))); }},

@@ -54,15 +54,15 @@ const std::vector<RuleCase> cases{
     {"FuseFullyConnectedAdd", "ADD(FULLY_CONNECTED(i8[2,3]@(1,0), i8[2,3]{~}@(1,0))@(99,0), i8[2]{~}@(1,0))@(99,0)",
      "the layer's result is rounded before the constant is added"},
     {"FusePad",
-     "CONV_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{5}@(1,5)), i8[1,3,3,1]{~}@(1,0), "
+     "CONV_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{5}@(1,5))@(1,5), i8[1,3,3,1]{~}@(1,0), "
      "i32[1]{7}@(1,0), padding='VALID')@(200,0)",
      "-> CONV_2D"},
     {"FusePad",
-     "CONV_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{0}@(1,5)), i8[1,3,3,1]{~}@(1,0), "
+     "CONV_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{0}@(1,5))@(1,5), i8[1,3,3,1]{~}@(1,0), "
      "i32[1]{7}@(1,0), padding='VALID')@(200,0)",
      "the border's value would show in the result"},
     {"FusePad",
-     "MAX_POOL_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{-128}@(1,5)), filter_height=3, "
+     "MAX_POOL_2D(PADV2(i8[1,4,4,1]@(1,5), i32[4,2]{0,0,1,1,1,1,0,0}, i8[]{-128}@(1,5))@(1,5), filter_height=3, "
      "filter_width=3, padding='VALID')@(1,5)",
      "-> MAX_POOL_2D"},
     {"MergeConcatenations", "CONCATENATION(CONCATENATION(u8[9]@(1,9), u8[9]@(2,0))@(3,7), u8[9]@(1,0))@(3,7)",

@@ -93,8 +93,9 @@ class ReduceTest : public QObject {
     const Snapshot floats = named_graph(network);
     const Scratch scratch;
     tflite::write(scratch / "whole.tflite", quantized(floats, generate_inputs(floats, 1)));
-    scratch.write("flip.lua", "rule('Flip', 'tfl.CONV_2D', function(n) local w = n:input(2):constant() "
-                              "if w:min() < 0 then n:set_input(2, compute('canon.Maximum', { w, 0 })) end end)");
+    scratch.write("flip.lua",
+                  "rule('Flip', 'tfl.CONV_2D', function(n) local w = n:input(2):constant() "
+                  "if w:min() < 0 then n:set_input(2, compute('canon.Maximum', { w, 0 })) end end)");
     const Command reduce(scratch / ".", "reduce whole.tflite --passes flip.lua -o small");
     QVERIFY2(reduce.status == 0, reduce.errors.c_str());
     const Snapshot small = tflite::read(scratch / "small/model.tflite").graph;

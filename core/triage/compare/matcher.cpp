@@ -180,6 +180,8 @@ std::optional<Matcher::Repair> Matcher::best_repair(ValueId suspect, std::span<c
     links_.add(trial.link);
     for (const ValueId value : ahead) {
       std::optional<Link> link = match(value);
+      if (link && links_.follower.place(link->follower.node) < links_.follower.place(candidate.value.node))
+        link.reset();
       trial.last = link ? std::optional(link->judgement.deviation) : std::nullopt;
       // A link is broken up only if that mends the very next op.
       if (!link && old != nullptr && trial.matches == 0 && !leader_.graph()[value.node].is(Category::shape)) break;
