@@ -18,6 +18,18 @@ QString runs_text(const NodeData& owner, Int count) {
                          : RegionBar::tr("ran %L1 times").arg(count);
 }
 
+/// That is where a region does its work. Its first argument is often a mere counter.
+NodeId start_of_longest_path(const Snapshot& graph, RegionId region) {
+  std::map<NodeId, int> length;
+  NodeId start = no_node;
+  const std::vector<NodeId> nodes = graph.in_order(region);
+  for (const NodeId id : std::views::reverse(nodes)) {
+    for (const Use use : graph.uses(id)) length[id] = std::max(length[id], length[use.user] + 1);
+    if (!graph[id].is(Category::constant) && length[id] >= length[start]) start = id;
+  }
+  return start;
+}
+
 QToolButton* flat_button(const QString& text) {
   auto* button = new QToolButton;
   button->setText(text);
@@ -206,11 +218,8 @@ void RegionBar::choose_iteration(std::size_t loop_depth, Int iteration) {
 
 void RegionBar::enter(RegionId region) {
   const Snapshot* graph = graph_with(region.owner);
-  const std::vector<NodeId> nodes = graph != nullptr ? graph->in_order(region) : std::vector<NodeId>();
-  // The drawing starts at an argument that is in use. One that is not may stand anywhere.
-  const auto first = std::ranges::find_if(
-      nodes, [&](NodeId id) { return !graph->uses(id).empty() && !(*graph)[id].is(Category::constant); });
-  if (!nodes.empty()) session_.reveal(first != nodes.end() ? *first : nodes.back());
+  if (graph == nullptr) return;
+  if (const NodeId start = start_of_longest_path(*graph, region); start != no_node) session_.reveal(start);
 }
 
 void RegionBar::enter_node(NodeId id) {
@@ -227,7 +236,15 @@ void RegionBar::enter_at(const GraphPane& pane, QPointF position) {
   if (box == nullptr || box->is_stub) return;
   // A node that has handed its regions on is entered through its heir.
   const NodeVersion& heir = box->faces[layout::after].node;
-  enter_node((heir && heir->op->region_count > 0 ? heir : box->faces[side].node)->id);
+  const NodeData& node = *(heir && heir->op->region_count > 0 ? heir : box->faces[side].node);
+  // Under its header and its name, a node has a row for each region.
+  const double top = camera_.scene()->strips[camera_.scene()->strip_at(point.y())].rect.y + box->rect.y;
+  const double row = ((point.y() - top - layout::metrics::header_height) / layout::metrics::line_height) - 1;
+  if (row >= 0 && row < static_cast<double>(node.op->region_count)) {
+    enter({node.id, static_cast<std::uint32_t>(row)});
+  } else {
+    enter_node(node.id);
+  }
 }
 
 void RegionBar::enter_selection() {

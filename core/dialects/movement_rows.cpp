@@ -81,10 +81,14 @@ Term strided_slice_meaning(const Call& c) {
 
 }  // namespace
 
-Op input(std::string_view name) { return {name, Category::input, "", {{"index", 0}}, "An input of the model.", {}}; }
+Op input(std::string_view name) {
+  return {name, Category::input, "", {{"index", 0}}, "An input of the model, or an argument of a region.", {}};
+}
 
 Op output(std::string_view name) {
-  return {name, Category::output, "value", {{"index", 0}}, "Makes a value an output of the model.", {}};
+  return {
+      name, Category::output, "value", {{"index", 0}}, "Makes a value an output of the model, or a result of a region.",
+      {}};
 }
 
 Op identity(std::string_view name, std::string_view summary) {

@@ -38,8 +38,9 @@ struct Opened : WindowDriver {
     return texts.join(" | ").toStdString();
   }
 
-  void double_click(const char* node) {
-    const QPoint position = position_of(layout::after, name(node));
+  /// By default, on the header.
+  void double_click(const char* node, int below_centre = -28) {
+    const QPoint position = position_of(layout::after, name(node)) + QPoint(0, below_centre);
     click_node(layout::after, name(node));
     QTest::mouseDClick(&pane(layout::after), Qt::LeftButton, {}, position);
     QTest::mouseRelease(&pane(layout::after), Qt::LeftButton, {}, position);
@@ -79,6 +80,14 @@ class RegionsTest : public QObject {
     QTest::mouseClick(ui.find<views::RegionBar>().layout()->itemAt(0)->widget(), Qt::LeftButton);
     ui.settle();
     QVERIFY(ui.draws("loop"));
+  }
+
+  void a_double_click_on_a_row_enters_that_region() {
+    Opened ui;
+    ui.double_click("loop");
+    ui.double_click("choice", 10);
+    QVERIFY(ui.draws("minus"));
+    VERIFY_MENTIONS(ui.bar(), "then branch | did not run | Enter: | else branch | ran");
   }
 
   void values_follow_the_chosen_iteration() {
