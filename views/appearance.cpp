@@ -2,9 +2,10 @@
 
 #include <QApplication>
 #include <QFontDatabase>
-#include <QStyle>
+#include <QStyleFactory>
 #include <QToolTip>
 
+#include "views/dark_style.h"
 #include "views/theme.h"
 
 namespace passlens::views {
@@ -16,11 +17,9 @@ struct Appearance {
   double text_scale = 1;
 } current;
 
-void use_style(const QString& name) {
-  if (QApplication::style()->name() != name) QApplication::setStyle(name);
-}
-
 }  // namespace
+
+Scheme chosen_scheme() { return current.scheme; }
 
 void set_scheme(Scheme scheme) {
   static const QString system_style = QApplication::style()->name();
@@ -28,7 +27,7 @@ void set_scheme(Scheme scheme) {
   const bool is_dark = scheme == Scheme::dark || (scheme == Scheme::system && current.system_prefers_dark);
   const bool is_native = scheme == Scheme::system && !is_dark;
   // The native styles ignore parts of a palette. An empty palette leaves every colour to the system.
-  use_style(is_native ? system_style : "fusion");
+  QApplication::setStyle(is_dark ? new DarkStyle : QStyleFactory::create(is_native ? system_style : "fusion"));
   QApplication::setPalette(is_native ? QPalette() : Theme::palette(is_dark));
   QToolTip::setPalette(QApplication::palette());
 }

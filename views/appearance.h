@@ -7,6 +7,7 @@ namespace passlens::views {
 
 enum class Scheme : std::uint8_t { system, light, dark };
 
+Scheme chosen_scheme();
 void set_scheme(Scheme scheme);
 /// For a desktop that asks for dark windows, and does not tell Qt.
 void set_system_prefers_dark(bool prefers_dark);

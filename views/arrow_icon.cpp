@@ -37,6 +37,10 @@ class PathIcon : public QIconEngine {
   QPainterPath path_;
 };
 
+QIcon stroked(const QPainterPath& lines) {
+  return QIcon(new PathIcon(QPainterPathStroker(QPen(Qt::black, 1.8)).createStroke(lines)));
+}
+
 }  // namespace
 
 QIcon arrow_icon(Arrow arrow, Qt::ArrowType direction) {
@@ -54,6 +58,19 @@ QIcon arrow_icon(Arrow arrow, Qt::ArrowType direction) {
       break;
   }
   return QIcon(new PathIcon(QTransform::fromScale(direction == Qt::LeftArrow ? -1 : 1, 1).map(path)));
+}
+
+QIcon cross_icon() {
+  QPainterPath lines;
+  lines.addPolygon(QPolygonF({{-5, -5}, {5, 5}}));
+  lines.addPolygon(QPolygonF({{-5, 5}, {5, -5}}));
+  return stroked(lines);
+}
+
+QIcon frame_icon() {
+  QPainterPath lines;
+  lines.addRect(-5, -5, 10, 10);
+  return stroked(lines);
 }
 
 }  // namespace passlens::views

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int map_width = 44;
 constexpr int gap = 4;
+/// On a graph that is no larger, nobody gets lost, and a map would only cover nodes.
+constexpr double most_views = 2;
 
 }  // namespace
 
@@ -35,7 +37,8 @@ void Minimap::refresh() {
 void Minimap::follow_camera() {
   const layout::Scene* scene = camera_.scene();
   const bool is_of_use = is_wanted_ && scene != nullptr && scene->bounds.width > 0 && scene->bounds.height > 0 &&
-                         !camera_.in_view().contains(to_qt(scene->bounds));
+                         (scene->bounds.width > most_views * camera_.in_view().width() ||
+                          scene->bounds.height > most_views * camera_.in_view().height());
   if (is_of_use) {
     const double natural_height = scene->bounds.height * map_width / scene->bounds.width;
     const double height =

@@ -15,7 +15,7 @@ class Minimap : public QWidget {
  public:
   Minimap(layout::Side side, Camera& camera, const Annotations& annotations, QWidget* pane);
 
-  /// Even if it is wanted, it hides while the whole graph is in view.
+  /// Even if it is wanted, it hides while much of the graph is in view.
   void set_wanted(bool is_wanted);
   /// Draws the graph afresh.
   void refresh();

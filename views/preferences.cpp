@@ -1,8 +1,10 @@
 #include "views/preferences.h"
 
+#include <QActionGroup>
 #include <QDir>
 #include <QEvent>
 #include <QMenu>
+#include <QScreen>
 
 #include "views/text.h"
 
@@ -11,12 +13,30 @@ namespace {
 
 constexpr qsizetype most_recent_files = 9;
 
+QString key_of(const QAction& tick) { return "ticks/" + tick.objectName(); }
+
 }  // namespace
+
+void remember_ticks(QWidget& window, QSettings& settings) {
+  for (QAction* action : window.findChildren<QAction*>()) {
+    if (!action->isCheckable() || action->objectName().isEmpty()) continue;
+    action->setChecked(settings.value(key_of(*action), action->isChecked()).toBool());
+    // Only what the user triggers: a choice on the command line lasts for one run.
+    QObject::connect(action, &QAction::triggered, &settings, [action, &settings] {
+      for (const QAction* tick : action->actionGroup() != nullptr ? action->actionGroup()->actions() : QList{action})
+        settings.setValue(key_of(*tick), tick->isChecked());
+    });
+  }
+}
 
 Preferences::Preferences(MainWindow& window, QSettings& settings)
     : window_(window), settings_(settings), recent_(new QMenu(tr("Open Recen&t"), &window)) {
-  window.restoreGeometry(settings.value("geometry").toByteArray());
-  restore_ticks();
+  if (!window.restoreGeometry(settings.value("geometry").toByteArray())) {
+    // The frame needs room too, and only the window manager knows how much.
+    const QSize room = window.screen()->availableSize();
+    if (window.width() >= room.width() || window.height() >= room.height()) window.setWindowState(Qt::WindowMaximized);
+  }
+  remember_ticks(window, settings);
   QMenu* file_menu = window.menus().menu(tr("&File"));
   recent_->setObjectName("recent");
   file_menu->insertMenu(file_menu->actions().at(1), recent_);
@@ -26,18 +46,13 @@ Preferences::Preferences(MainWindow& window, QSettings& settings)
   window.installEventFilter(this);
 }
 
-void Preferences::restore_ticks() {
-  for (QAction* action : window_.findChildren<QAction*>()) {
-    if (!action->isCheckable() || action->objectName().isEmpty()) continue;
-    const QString key = "ticks/" + action->objectName();
-    connect(action, &QAction::toggled, this, [this, key](bool is_on) { settings_.setValue(key, is_on); });
-    action->setChecked(settings_.value(key, action->isChecked()).toBool());
-  }
-}
-
 void Preferences::note_model(bool is_same_model) {
-  // The start page has no docks.
-  if (!std::exchange(has_docks_, true)) window_.restoreState(settings_.value("docks").toByteArray());
+  // The start page has no docks. A lesson and the coco pipeline arrange their own, which are not the user's.
+  const auto is_open = [this](const QString& title) { return !window_.findChild<QDockWidget*>(title)->isHidden(); };
+  if (!has_docks_ && !is_open(tr("Lesson")) && !is_open(tr("Storage"))) {
+    has_docks_ = true;
+    window_.restoreState(settings_.value("docks").toByteArray());
+  }
   const bool is_in_lesson = !window_.session().debugger()->options().rule_texts.empty();
   if (is_same_model || is_in_lesson) return;
   QStringList files = settings_.value("recent").toStringList();

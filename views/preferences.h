@@ -6,8 +6,11 @@
 
 namespace passlens::views {
 
-/// Restores, and from then on remembers, a window's size, docks and recent files, and each tick in its menus that has
-/// an object name. A window without one neither reads nor writes any settings.
+/// Restores each tick in the window's menus that has an object name, and from then on remembers what the user chooses.
+void remember_ticks(QWidget& window, QSettings& settings);
+
+/// Restores, and from then on remembers, a window's size, docks, recent files and ticks. A window without one neither
+/// reads nor writes any settings.
 class Preferences : public QObject {
  public:
   /// Before the window is shown, and before it opens a model.
@@ -17,7 +20,6 @@ class Preferences : public QObject {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  void restore_ticks();
   void note_model(bool is_same_model);
   void list_recent_files();
 

@@ -30,18 +30,28 @@ class ScenePainter {
   void paint(const layout::Scene& scene, const QRectF& visible);
 
  private:
+  // The zoom below which each kind of detail is too small to make out.
+  static constexpr double zoom_for_small_text = 0.5;
+  static constexpr double zoom_for_titles = 0.22;
+  static constexpr double zoom_for_wires = 0.08;
+  static constexpr double zoom_for_boxes = 0.012;
+
+  // scene_painter.cpp: pieces and edges.
   void paint_piece(const layout::Piece& piece, const QRectF& visible);
   void paint_joins(const layout::Scene::Strip& upper, const layout::Scene::Strip& lower);
   bool stands_out(const layout::Wire& wire) const;
   void paint_wire(const layout::Wire& wire);
+  void paint_distant_annotations(const layout::Scene& scene, const QRectF& visible);
+
+  // scene_painter_nodes.cpp: boxes and text.
   void paint_stub(const QRectF& rect, const layout::Face& face);
   void paint_node(const QRectF& rect, const layout::Face& face);
+  void paint_large_title(const QRectF& rect, const layout::Face& face, const QColor& fill);
   void paint_lines(const QRectF& rect, const layout::Face& face);
   void paint_badges(const QRectF& rect, const layout::Face& face, const Annotation& annotation);
   void paint_caption(const QRectF& node, const layout::Face& face);
   void paint_values(const QRectF& node, const std::vector<std::string>& lines);
   void paint_numbers(const QRectF& rect, const QString& text);
-  void paint_distant_annotations(const layout::Scene& scene, const QRectF& visible);
   void paint_text(const QRectF& rect, const QString& text, const QFont& font, const QColor& color,
                   Qt::Alignment alignment, Qt::TextElideMode elide = Qt::ElideRight);
 

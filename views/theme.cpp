@@ -74,7 +74,7 @@ QColor Theme::header(Category category) const {
   const QColor color = color_of(category);
   if (!is_dark) return color;
   // Most are nearly as dark as the canvas.
-  constexpr int least_value = 120;
+  const int least_value = color.hsvSaturation() < 32 ? 92 : 120;
   return QColor::fromHsv(color.hsvHue(), color.hsvSaturation(), std::clamp(color.value() + 20, least_value, 200));
 }
 

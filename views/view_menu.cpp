@@ -1,38 +1,20 @@
 #include "views/view_menu.h"
 
-#include <QActionGroup>
 #include <QEvent>
 #include <QMenu>
 
-#include "views/appearance.h"
+#include "views/appearance_menu.h"
 #include "views/edge_values.h"
 #include "views/edge_walker.h"
 #include "views/export_actions.h"
 #include "views/model_watcher.h"
+#include "views/room_actions.h"
 #include "views/search_panel.h"
 
 namespace passlens::views {
 namespace {
 
 QString tr(const char* text) { return QObject::tr(text); }
-
-/// `name` is what it is remembered by.
-QAction* add_tick(QMenu* menu, const QString& text, const QString& name, bool is_on,
-                  const std::function<void(bool)>& apply) {
-  QAction* action = menu->addAction(text);
-  action->setObjectName(name);
-  action->setCheckable(true);
-  action->setChecked(is_on);
-  QObject::connect(action, &QAction::toggled, action, apply);
-  return action;
-}
-
-void add_choice(QMenu* menu, QActionGroup* group, const QString& text, const QString& name,
-                const std::function<void()>& apply) {
-  group->addAction(add_tick(menu, text, name, group->actions().isEmpty(), [apply](bool is_on) {
-    if (is_on) apply();
-  }));
-}
 
 /// Panels write colours into their text, and so must write it again when the theme changes.
 class PaletteFollower : public QObject {
@@ -49,30 +31,6 @@ class PaletteFollower : public QObject {
  private:
   Session& session_;
 };
-
-void add_themes(QMenu* menu) {
-  auto* group = new QActionGroup(menu);
-  add_choice(menu, group, tr("Follow the &System"), "theme_system", [] { set_scheme(Scheme::system); });
-  add_choice(menu, group, tr("&Light"), "theme_light", [] { set_scheme(Scheme::light); });
-  add_choice(menu, group, tr("&Dark"), "theme_dark", [] { set_scheme(Scheme::dark); });
-}
-
-void add_text_sizes(Menus& menus, QMenu* menu) {
-  auto* group = new QActionGroup(menu);
-  const auto move_by = [group](int distance) {
-    return [group, distance] {
-      QAction* next = group->actions().value(group->actions().indexOf(group->checkedAction()) + distance);
-      if (next != nullptr) next->setChecked(true);
-    };
-  };
-  menus.add(menu, tr("&Larger"), {tr("Ctrl+]")}, move_by(1), false);
-  menus.add(menu, tr("&Smaller"), {tr("Ctrl+[")}, move_by(-1), false);
-  menu->addSeparator();
-  for (const int percent : {100, 125, 150, 175, 200}) {
-    add_choice(menu, group, tr("%1%").arg(percent), QString("text_%1").arg(percent),
-               [percent] { set_text_scale(percent / 100.0); });
-  }
-}
 
 void add_search(MainWindow& window, QMenu* menu) {
   auto* search = new SearchPanel(window.session());
@@ -146,8 +104,8 @@ void add_looking(MainWindow& window) {
   view->addSeparator();
   add_detail(window, view);
   view->addSeparator();
-  add_themes(view->addMenu(tr("T&heme")));
-  add_text_sizes(window.menus(), view->addMenu(tr("Text &Size")));
+  add_room_actions(window, view);
+  add_appearance_menus(view);
 }
 
 }  // namespace passlens::views

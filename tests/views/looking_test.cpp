@@ -177,6 +177,17 @@ class LookingTest : public QObject {
     QVERIFY(values.empty());
   }
 
+  void the_graph_can_have_the_whole_window() {
+    WindowDriver w(chain(20));
+    w.press(Qt::Key_1, ctrl);
+    w.press(Qt::Key_F12);
+    QTRY_VERIFY(w.pane(layout::after).width() > w.window.width() - 10);
+    w.press(Qt::Key_F12);
+    w.press(Qt::Key_1, ctrl);
+    QVERIFY(w.find<QDockWidget>("Inspector").isVisible() && w.pane(layout::before).isVisible());
+    QTRY_VERIFY(std::abs(w.pane(layout::before).width() - w.pane(layout::after).width()) <= 1);
+  }
+
   void only_a_leisurely_step_fades() {
     WindowDriver w(chain(20));
     const GraphPane& pane = w.pane(layout::after);

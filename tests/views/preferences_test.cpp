@@ -117,6 +117,7 @@ class PreferencesTest : public QObject {
       w.find<QAction>("theme_dark").trigger();
       w.press(Qt::Key_U, Qt::ControlModifier);
       w.find<QDockWidget>("Value").close();
+      w.press(Qt::Key_F12);
       w.window.close();
     }
     cleanup();
