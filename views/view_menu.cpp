@@ -100,7 +100,7 @@ void add_looking(MainWindow& window) {
   QMenu* view = window.menus().menu(tr("&View"));
   view->addSeparator();
   add_search(window, view);
-  add_walking(window, view->addMenu(tr("Follow an &Edge")));
+  add_walking(window, view->addMenu(tr("Follow an Ed&ge")));
   view->addSeparator();
   add_detail(window, view);
   view->addSeparator();
