@@ -8,6 +8,7 @@ namespace {
 
 constexpr double margin = 22;
 constexpr double smallest_readable_zoom = 0.72;
+constexpr double smallest_whole_zoom = 0.62;
 constexpr double largest_natural_zoom = 1.1;
 constexpr double largest_zoom = 4;
 
@@ -55,10 +56,13 @@ void Camera::frame_focus() {
   const QRectF focus = to_qt(scene_->focus);
   const QRectF anchor = to_qt(scene_->anchor);
   const QRectF bounds = to_qt(scene_->bounds);
-  const bool is_small = zoom_to_fit(bounds, viewport_) >= 0.85 * text_scale();
+  const bool is_small =
+      zoom_to_fit(bounds, viewport_) >= (prefers_whole_graph_ ? smallest_whole_zoom : 0.85) * text_scale();
   if (!is_zoom_chosen_)
-    zoom_ = std::clamp(zoom_to_fit(is_small ? bounds : focus, viewport_), smallest_readable_zoom * text_scale(),
-                       largest_natural_zoom * text_scale());
+    zoom_ =
+        std::clamp(zoom_to_fit(is_small ? bounds : focus, viewport_),
+                   is_small ? 0 : (prefers_whole_graph_ ? smallest_whole_zoom : smallest_readable_zoom) * text_scale(),
+                   largest_natural_zoom * text_scale());
   // Centre on the anchor, but leave no part of the view empty, and then slide to show as much of the focus as fits.
   const QSizeF view = viewport_ / zoom_;
   const auto along = [](double size, double low, double high, double wanted) {

@@ -30,6 +30,8 @@ class Camera : public QObject {
   void fit_all();
   /// Back to the focus, at a zoom that follows its size again.
   void reset();
+  /// Shows all of a small graph at smaller zooms than usual, for text that speaks of the whole.
+  void prefer_whole_graph(bool prefers) { prefers_whole_graph_ = prefers; }
 
  Q_SIGNALS:
   void changed();
@@ -45,6 +47,7 @@ class Camera : public QObject {
   QPointF centre_;
   double zoom_ = 1;
   bool is_zoom_chosen_ = false;
+  bool prefers_whole_graph_ = false;
   bool is_on_focus_ = true;
 };
 

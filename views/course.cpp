@@ -69,6 +69,7 @@ void Course::open_lesson(const Path& folder) {
       exercise_->close_exercise();
     }
     lesson_ = std::move(lesson);
+    window_.camera().prefer_whole_graph(true);
     window_.installEventFilter(this);  // The latest hears first, before the docks are remembered.
     show_page(0);
   } catch (const std::runtime_error& error) {
@@ -80,6 +81,7 @@ bool Course::close_lesson() {
   if (!exercise_->may_leave()) return false;
   exercise_->close_exercise();
   lesson_.reset();
+  window_.camera().prefer_whole_graph(false);
   arrival_ = nullptr;
   lesson_dock_->hide();
   give_back_docks();

@@ -19,7 +19,7 @@ QString quantization_text(const Quantization& quantization) {
 
 QString side_html(const ValueReport::Side& side, const ValueReport::Layer& layer) {
   const Statistics& s = layer.statistics;
-  QStringList facts{html(fmt::format("{} {}", side.tensor.dtype(), shape_text(side.tensor.dims())))};
+  QStringList facts{html(to_string(side.tensor.type()))};
   if (s.min <= s.max) facts << number_text(s.min, 4) + "&nbsp;…&nbsp;" + number_text(s.max, 4);
   if (layer.is_quantized) facts << quantization_text(*side.quantization);
   for (const auto& [count, name] :

@@ -86,14 +86,19 @@ class GradeTest : public QObject {
   void a_counterexample_must_show_the_bug() {
     const Class c;
     const Path lesson = lessons / "09-hidden-bug";
-    for (const std::string student : {"found", "missed", "none"}) c.hand_in(student + "/rule.lua", read_file(lesson / "answer.lua"));
+    for (const std::string student : {"found", "missed", "none"})
+      c.hand_in(student + "/rule.lua", read_file(lesson / "answer.lua"));
     for (const char* file : {"model.pbtxt", "suspects.lua"}) copy(lesson / file, c.scratch / file);
-    QCOMPARE(Command(c.scratch / "", "reduce model.pbtxt --pipeline none --passes suspects.lua -o in/found/small").status, 0);
+    QCOMPARE(
+        Command(c.scratch / "", "reduce model.pbtxt --pipeline none --passes suspects.lua -o in/found/small").status,
+        0);
     // The outputs of the model are never negative, and so make inputs that hide the bug.
     c.hand_in("missed/small/model.pbtxt",
               QString::fromStdString(read_file(lesson / "model.pbtxt")).replace("\"y\"", "\"z\"").toStdString());
     c.scratch.write("rename.pbtxt", QString::fromStdString(read_file(lesson / "model.pbtxt"))
-                                        .replace("\"x\"", "\"given\"").replace("\"y\"", "\"x\"").toStdString());
+                                        .replace("\"x\"", "\"given\"")
+                                        .replace("\"y\"", "\"x\"")
+                                        .toStdString());
     QCOMPARE(Command(c.scratch / "", "run rename.pbtxt -o in/missed/small/inputs.npz").status, 0);
     auto rows = c.grade("09-hidden-bug");
     QVERIFY(rows["found"]["passes"].toBool());
@@ -104,7 +109,8 @@ class GradeTest : public QObject {
   void bad_usage_grades_nobody() {
     const Class c;
     c.hand_in("a.lua", "");
-    for (const char* arguments : {"grade in", "grade 99-nothing in", "grade 01-replace out", "grade 01-replace in --hidden in"}) {
+    for (const char* arguments :
+         {"grade in", "grade 99-nothing in", "grade 01-replace out", "grade 01-replace in --hidden in"}) {
       const Command command(c.scratch / "", arguments);
       QCOMPARE(command.status, 2);
       QVERIFY2(command.out.empty() && !command.errors.empty(), arguments);

@@ -88,7 +88,9 @@ class LessonsTest : public QObject {
 
   void an_answer_is_hidden_until_it_is_revealed() {
     const Page page{.text = "Q\n<details><summary>Why?</summary>\none\n</details>\nR\n<details>two</details>"};
-    const auto shown = [&](const std::set<int>& revealed) { return QString::fromStdString(page.markdown(revealed)).simplified(); };
+    const auto shown = [&](const std::set<int>& revealed) {
+      return QString::fromStdString(page.markdown(revealed)).simplified();
+    };
     QCOMPARE(shown({}), "Q [▸ Why?](reveal:0) R [▸ The answer](reveal:1)");
     QCOMPARE(shown({1}), "Q [▸ Why?](reveal:0) R [▾ The answer](reveal:1) > two");
   }
