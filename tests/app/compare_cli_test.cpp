@@ -57,8 +57,8 @@ class CompareCliTest : public QObject {
 
   void blames_the_converter_and_clears_the_device() {
     const QJsonObject report = cli("compare before.pb after.tflite --inputs sample.npz --json").json();
-    QCOMPARE(blamed(report, "b"), {"t5"});
-    QCOMPARE(blamed(report, "a").mid(1), QStringList({"padded", "conv", "relu"}));
+    QCOMPARE(blamed(report, "b"), QStringList{"t5"});
+    QCOMPARE(blamed(report, "a").mid(1), (QStringList{"padded", "conv", "relu"}));
     QVERIFY(report["first_divergence"]["pair"]["local_error"]["worst_steps"].toDouble() > 40);
     QCOMPARE(report["device"]["verdict"].toString(), "agrees");
     VERIFY_MENTIONS(report["pairs"][0]["evidence"].toString().toStdString(), "transposed");
@@ -67,13 +67,13 @@ class CompareCliTest : public QObject {
   void blames_the_device_if_the_files_agree() {
     const Command command = cli("compare before.pb right.tflite --inputs sample.npz --json");
     QCOMPARE(command.status, 0);
-    QCOMPARE(command.json()["device"]["verdict"].toString(), "differs");
+    QCOMPARE(command.json().value("device")["verdict"].toString(), "differs");
   }
 
   void compares_a_model_with_saved_tensors() {
     QCOMPARE(cli("run after.tflite --value t3 --value t5 --value t8 -o device.npz").status, 0);
     QCOMPARE(cli("compare after.tflite device.npz").status, 0);
-    QCOMPARE(blamed(cli("compare right.tflite device.npz --json -o on_device").json(), "b"), {"t5"});
+    QCOMPARE(blamed(cli("compare right.tflite device.npz --json -o on_device").json(), "b"), QStringList{"t5"});
     QCOMPARE(Command(scratch_ / "on_device", "compare a.tflite b.npz --inputs inputs.npz").status, 1);
   }
 
@@ -90,7 +90,7 @@ class CompareCliTest : public QObject {
     VERIFY_MENTIONS(command.out, line);
     const std::string arguments = line.substr(line.find(' ') + 1, line.size() - line.find(' ') - 2);
     const QJsonObject again = Command(scratch_ / "small", arguments + " --json").json();
-    QCOMPARE(blamed(again, "b"), {"t5"});
+    QCOMPARE(blamed(again, "b"), QStringList{"t5"});
     QCOMPARE(again["pairs"].toArray().size(), 2);
   }
 

@@ -131,7 +131,7 @@ def try_pair(options: argparse.Namespace, model: Path, twin: Path, counts: Count
     rng = np.random.default_rng(options.seed)
     data, inputs = twin.read_bytes(), list(np.load(model.parent / "inputs.npz").values())
     planted = 0
-    for _ in range(40 * options.faults):
+    for _ in range(40 * options.faults if schema.Model.GetRootAs(data).Subgraphs(0).OperatorsLength() else 0):
         spoiled = schema.ModelT.InitFromPackedBuf(bytearray(data), 0)
         op = rng.choice(spoiled.subgraphs[0].operators)
         before = (list(op.inputs), op.opcodeIndex, getattr(op.builtinOptions, "fusedActivationFunction", 0))

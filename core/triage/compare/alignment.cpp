@@ -5,8 +5,8 @@
 namespace passlens::pairing {
 namespace {
 
-/// Outputs that are as close as this are taken for the same one, wherever they stand.
-constexpr double telling_distance = 0.1;
+/// Outputs that are as close as this are taken for the same one, wherever they stand. The closest are paired first.
+constexpr std::array telling_distances{1e-4, 0.02, 0.1};
 
 class Aligner {
  public:
@@ -94,10 +94,12 @@ class Aligner {
         const Link* link = links_.of_leader(a.operands[0]);
         return when(link != nullptr && link->follower == b.operands[0]);
       });
-      pair_by(Evidence::values, [&](const NodeData& a, const NodeData& b) {
-        const std::optional<double> found = distance(a, b);
-        return found < telling_distance ? found : std::nullopt;
-      });
+      for (const double most : telling_distances) {
+        pair_by(Evidence::values, [&](const NodeData& a, const NodeData& b) {
+          const std::optional<double> found = distance(a, b);
+          return found < most ? found : std::nullopt;
+        });
+      }
     }
     pair_by(Evidence::position,
             [&](const NodeData& a, const NodeData& b) { return when(a.index() == b.index() && distance(a, b)); });

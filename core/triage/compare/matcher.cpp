@@ -26,6 +26,13 @@ bool is_discerning(const Snapshot& graph, const NodeData& node) {
          std::ranges::any_of(graph.uses(node.id), is_output);
 }
 
+/// Whether `later` is computed from `earlier` by a few ops.
+bool follows(const Subject& subject, ValueId later, ValueId earlier) {
+  const auto is_early = [&](ValueId value) { return subject.place(value.node) <= subject.place(earlier.node); };
+  return later != earlier &&
+         std::ranges::count(subject.region_behind(later, is_early, values_ahead).boundary, earlier) > 0;
+}
+
 /// The first of `values` that depend on `suspect`, and whether they are enough to judge a repair by.
 std::pair<std::vector<ValueId>, bool> lookahead(const Snapshot& graph, ValueId suspect,
                                                 std::span<const ValueId> values) {
@@ -161,9 +168,9 @@ std::optional<Matcher::Repair> Matcher::best_repair(ValueId suspect, std::span<c
     found.clear();  // The suspect itself cannot be computed.
   }
   std::erase_if(found, [&](const Candidate& candidate) {
-    const bool is_nothing_new =
-        old != nullptr && (candidate.value == old->follower || candidate.layers != region.layers);
-    return is_nothing_new || links_.follower.graph()[candidate.value.node].is(Category::input) ||
+    const bool keeps_old = old != nullptr && (candidate.layers != region.layers ||
+                                              !follows(links_.follower, candidate.value, old->follower));
+    return keeps_old || links_.follower.graph()[candidate.value.node].is(Category::input) ||
            (filter && !filter(candidate));
   });
   std::ranges::stable_sort(found, {}, [&](const Candidate& candidate) {
