@@ -82,6 +82,11 @@ class CompareTest : public QObject {
         "q / q");
     add("an op that does nothing", "p = MatMul(x, w); m = Minimum(p, 0.1); MatMul(m, v)",
         "p = MatMul(x, w); m = Minimum(p, 99); MatMul(m, v)", "m / m");
+    add("a product comes out transposed", "p = MatMul(x, Tanh(x), transpose_b=true); MatMul(p, x)",
+        "p = MatMul(Tanh(x), x, transpose_b=true); MatMul(p, x)", "p / p");
+    add("a right value is read by the wrong op",
+        "p = Tanh(x); m = Mean(p, {1}, keep_dims=true); n = Neg(p); s = Sub(n, m); s",
+        "p = Tanh(x); m = Mean(p, {1}, keep_dims=true); t = Sub(p, m); t", "n s / t");
     add("every layer wrong", "p = MatMul(x, w); q = MatMul(p, w); r = MatMul(q, w); MatMul(r, w)",
         "p = MatMul(x, v); q = MatMul(p, v); r = MatMul(q, v); MatMul(r, v)", "p / p");
     add("scale moved across a layer", "MatMul(Relu(MatMul(x, w)), v)", "MatMul(Relu(MatMul(x, Mul(w, 4))), Div(v, 4))",

@@ -196,9 +196,11 @@ void Judge::weigh_coarsely(const Case& both, Judgement& judgement) const {
   Both<double> moves{};
   for (Int trial = 0; trial < dithering_trials && judgement.deviation.worst > judgement.bound; ++trial) {
     if (trial > 1 && judgement.deviation.worst > hopeless * judgement.bound) break;
-    const Both<Stored> dithered{Stored{both.leader_rounding.dithered(trial), both.led.quantization},
-                                link.arrangement(Stored{both.follower_rounding.dithered(trial),
-                                                        links_.follower.type(link.follower).quantization})};
+    const Both<Stored> dithered{
+        Stored{both.leader_rounding.dithered(trial, both.follower_rounding.has_hidden_rounding()),
+               both.led.quantization},
+        link.arrangement(Stored{both.follower_rounding.dithered(trial, both.leader_rounding.has_hidden_rounding()),
+                                links_.follower.type(link.follower).quantization})};
     for (std::size_t side = 0; side < 2; ++side) {
       const std::vector<Tensor> tensors = memo_.compute(std::array{real[side], dithered[side].real()}, stop_);
       const double move = deviation_between(tensors[0], tensors[1]).worst;

@@ -26,11 +26,13 @@ bool is_discerning(const Snapshot& graph, const NodeData& node) {
          std::ranges::any_of(graph.uses(node.id), is_output);
 }
 
-/// Whether `later` is computed from `earlier` by a few ops.
-bool follows(const Subject& subject, ValueId later, ValueId earlier) {
-  const auto is_early = [&](ValueId value) { return subject.place(value.node) <= subject.place(earlier.node); };
-  return later != earlier &&
-         std::ranges::count(subject.region_behind(later, is_early, values_ahead).boundary, earlier) > 0;
+/// A link that agrees gives way only to a value a few light ops further on, or to another order of the same axes.
+bool may_supersede(const Candidate& candidate, const Link& old, const Subject& follower) {
+  if (candidate.value == old.follower)
+    return candidate.arrangement.permutation.empty() && !old.arrangement.permutation.empty();
+  const auto is_early = [&](ValueId value) { return follower.place(value.node) <= follower.place(old.follower.node); };
+  const Region between = follower.region_behind(candidate.value, is_early, values_ahead);
+  return between.layers == 0 && std::ranges::count(between.boundary, old.follower) > 0;
 }
 
 /// The first of `values` that depend on `suspect`, and whether they are enough to judge a repair by.
@@ -138,7 +140,12 @@ std::optional<int> Matcher::repair(ValueId stuck, bool is_last_chance) {
   // The last links are suspects too: where an activation was dropped, they lead to the value before it.
   std::vector<ValueId> suspects = region.boundary;
   std::erase_if(suspects, [&](ValueId anchor) {
-    return links_.of_leader(anchor) == nullptr || links_.of_leader(anchor)->evidence != Evidence::values;
+    const auto vouches = [&](Use use) {
+      return leader_.graph().operand(use) == anchor && links_.of_leader({use.user}) != nullptr;
+    };
+    const Link* link = links_.of_leader(anchor);
+    return link == nullptr || link->evidence != Evidence::values ||
+           std::ranges::any_of(leader_.graph().uses(anchor.node), vouches);
   });
   const std::vector<ValueId> unlinked = values_of(region);
   suspects.insert(suspects.end(), unlinked.begin(), unlinked.end());
@@ -168,10 +175,8 @@ std::optional<Matcher::Repair> Matcher::best_repair(ValueId suspect, std::span<c
     found.clear();  // The suspect itself cannot be computed.
   }
   std::erase_if(found, [&](const Candidate& candidate) {
-    const bool keeps_old = old != nullptr && (candidate.layers != region.layers ||
-                                              !follows(links_.follower, candidate.value, old->follower));
-    return keeps_old || links_.follower.graph()[candidate.value.node].is(Category::input) ||
-           (filter && !filter(candidate));
+    return (old != nullptr && !may_supersede(candidate, *old, links_.follower)) ||
+           links_.follower.graph()[candidate.value.node].is(Category::input) || (filter && !filter(candidate));
   });
   std::ranges::stable_sort(found, {}, [&](const Candidate& candidate) {
     const Arrangement& way = candidate.arrangement;

@@ -46,6 +46,9 @@ Rounding::Rounding(const Subject& subject, ValueId root, std::unordered_map<Valu
     const bool is_shape = !known.varies && is_integer(type.dtype) && !type.quantization;
     if (known.is_given || is_shape) {
       boundary_.emplace(value, Fed{known.term});
+      has_hidden_rounding_ |= std::ranges::any_of(subject.graph()[value.node].operands, [&](ValueId operand) {
+        return known.is_given && operand && is_coarse(subject.graph().type(operand));
+      });
     } else if (seen.insert(value.node).second) {
       nodes_.push_back(value.node);
     }
@@ -66,7 +69,7 @@ std::set<Hash> Rounding::grids() const {
   return found;
 }
 
-Term Rounding::dithered(Int seed) const {
+Term Rounding::dithered(Int seed, bool as_if_quantized) const {
   const Snapshot& graph = subject_.graph();
   const auto moved = [seed](const Term& term, ValueId value) {
     return derive(term.type(), {term}, dither, static_cast<Int>(hash_of(seed, value).low));
@@ -79,10 +82,11 @@ Term Rounding::dithered(Int seed) const {
     bool has_quantized_weights = false;
     for (const ValueId operand : node.operands) {
       operands.push_back(operand ? terms.at(operand) : Term());
-      has_quantized_weights |= operand && is_layer(node) && graph.type(operand).quantization;
+      has_quantized_weights |= operand && graph.type(operand).quantization;
     }
-    for (std::size_t slot = 0; has_quantized_weights && slot < operands.size(); ++slot) {
-      if (operands[slot] && is_float(operands[slot].dtype()) && subject_.at(node.operands[slot]).varies)
+    for (std::size_t slot = 0; is_layer(node) && slot < operands.size(); ++slot) {
+      if (!operands[slot] || !is_float(operands[slot].dtype())) continue;
+      if (subject_.at(node.operands[slot]).varies ? has_quantized_weights : as_if_quantized)
         operands[slot] = moved(operands[slot], node.operands[slot]);
     }
     const Terms results = interpret(graph, node, operands);

@@ -19,14 +19,18 @@ class Rounding {
 
   /// Equal for regions that round to the same grids.
   std::set<Hash> grids() const;
+  /// Whether a saved tensor stands in for an op that rounds, whose rounding dithering therefore cannot show.
+  bool has_hidden_rounding() const { return has_hidden_rounding_; }
   /// The root, with everything that was rounded on the way to it moved by one step, up or down at random.
-  Term dithered(Int seed) const;
+  /// With `as_if_quantized`, float weights move as 8-bit ones would.
+  Term dithered(Int seed, bool as_if_quantized) const;
 
  private:
   const Subject& subject_;
   ValueId root_;
   std::unordered_map<ValueId, Fed> boundary_;
   std::vector<NodeId> nodes_;  ///< Weights and the work on them too.
+  bool has_hidden_rounding_ = false;
 };
 
 /// Equal for types that round to the same grid, and for all that are not coarse.
