@@ -58,12 +58,14 @@ RegionBar::RegionBar(Session& session, Camera& camera, Menus& menus, QWidget* pa
     cursor_.reset();
     values_.reset();
     places_.clear();
+    shown_ = {};
     const Snapshot& graph = session_.debugger()->history()->initial();
     setVisible(graph.members({}).size() < graph.ids().size());
     build();
   });
   connect(&session, &Session::inspected, this, &RegionBar::refresh);
-  connect(&session, &Session::scene_changed, this, [this](const auto& /*scene*/, bool is_refinement) {
+  connect(&session, &Session::scene_changed, this, [this](const auto& scene, bool is_refinement) {
+    shown_ = scene->region;
     if (!is_refinement) refresh();
   });
 }
@@ -80,17 +82,18 @@ const Snapshot* RegionBar::graph_with(NodeId id) {
 
 std::vector<RegionBar::Place> RegionBar::find_places() {
   std::vector<Place> places;
-  const RegionId shown = camera_.scene() != nullptr ? camera_.scene()->region : RegionId();
-  if (const Snapshot* graph = graph_with(shown.owner)) {
-    for (const RegionId region : path_to(*graph, shown)) places.push_back({region, graph->version(region.owner), true});
+
+  if (const Snapshot* graph = graph_with(shown_.owner)) {
+    for (const RegionId region : path_to(*graph, shown_))
+      places.push_back({region, graph->version(region.owner), true});
   }
   const Selection& selection = session_.selection();
   const NodeId selected = (selection.after ? selection.after : selection.before).node;
   const Snapshot* graph = graph_with(selected);
-  if (graph != nullptr && (*graph)[selected].op->region_count > 0 && (*graph)[selected].region == shown) {
+  if (graph != nullptr && (*graph)[selected].op->region_count > 0 && (*graph)[selected].region == shown_) {
     for (const RegionId region : regions_of((*graph)[selected])) places.push_back({region, graph->version(selected)});
   } else if (!places.empty()) {
-    places.push_back({{shown.owner, 1 - shown.index}, places.back().owner});
+    places.push_back({{shown_.owner, 1 - shown_.index}, places.back().owner});
   }
   return places;
 }
@@ -253,8 +256,7 @@ void RegionBar::enter_selection() {
 }
 
 void RegionBar::leave() {
-  if (camera_.scene() != nullptr && camera_.scene()->region != RegionId())
-    session_.reveal(camera_.scene()->region.owner);
+  if (shown_ != RegionId()) session_.reveal(shown_.owner);
 }
 
 void RegionBar::watch(GraphPane& pane, layout::Side side) {

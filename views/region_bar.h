@@ -60,6 +60,7 @@ class RegionBar : public QWidget {
   std::shared_ptr<Values> values_;  ///< Used only by `counter_`.
   std::optional<Cursor> cursor_;
   QHBoxLayout* row_ = new QHBoxLayout(this);
+  RegionId shown_;
   std::vector<Place> places_;
   std::map<const QObject*, layout::Side> panes_;
   bool is_double_click_ = false;

@@ -1,5 +1,7 @@
 #include "core/ir/subgraph.h"
 
+#include <fmt/ranges.h>
+
 #include "core/ir/text.h"
 
 namespace passlens {
@@ -87,6 +89,42 @@ void Subgraph::add_result(Value value, std::string name, Source where) const {
                    .operands = {value.id()},
                    .attributes = {{"index", std::ssize(others)}}},
                   where);
+}
+
+Node with_only_arguments(Node owner, const std::vector<std::size_t>& kept, Source where) {
+  Graph& graph = owner.graph();
+  const NodeData& old = owner.data();
+  const bool is_loop = old.op->flow == Flow::loop;
+  NodeData node{.op = old.op, .name = {}, .attributes = old.attributes};
+  if (!is_loop) {
+    node.operands = {old.operands.at(0)};
+    node.results = old.results;
+  }
+  std::vector<std::string> names;
+  for (const std::size_t index : kept) {
+    node.operands.push_back(old.operands.at(first_argument_slot(*old.op) + index));
+    if (!is_loop) continue;
+    node.results.push_back(old.results.at(index));
+    if (index != kept.front()) names.push_back(value_name(old, static_cast<std::uint32_t>(index)));
+  }
+  if (is_loop && old.attributes.find("result_names") != nullptr)
+    node.attributes.set("result_names", fmt::to_string(fmt::join(names, "\t")));
+  const NodeId id = graph.create_in(old.region, std::move(node), where);
+  graph.move_regions(old.id, id);
+
+  const auto renumber = [&](const std::vector<NodeId>& ports) {
+    for (std::size_t index = 0; index < ports.size(); ++index) {
+      const auto place = std::ranges::lower_bound(kept, index);
+      if (place == kept.end() || *place != index) {
+        graph.erase(ports[index], where);
+      } else if (place - kept.begin() != static_cast<Int>(index)) {
+        graph.set_attribute(ports[index], "index", Int{place - kept.begin()}, where);
+      }
+    }
+  };
+  if (is_loop) renumber(graph.snapshot().outputs({id, body_region}));
+  for (const RegionId region : regions_of(graph.snapshot()[id])) renumber(graph.snapshot().inputs(region));
+  return {graph, id};
 }
 
 Node owner_of(Node node) { return {node.graph(), node.data().region.owner}; }

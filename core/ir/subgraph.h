@@ -33,6 +33,10 @@ class Subgraph {
   std::uint32_t index_;
 };
 
+/// A new node that takes over the regions of `owner`, with only the `kept` arguments, whose indices must ascend.
+/// Nothing may read the others, but for a loop's body that passes them on; that loop loses those results too.
+Node with_only_arguments(Node owner, const std::vector<std::size_t>& kept, Source where = Here::current());
+
 /// The node in whose region `node` is. No node for one of the model's own graph.
 Node owner_of(Node node);
 

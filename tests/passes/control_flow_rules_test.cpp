@@ -1,5 +1,6 @@
 #include <QTest>
 
+#include "core/ir/regions.h"
 #include "core/passes/pipelines.h"
 #include "tests/support/notation.h"
 #include "tests/support/rule_cases.h"
@@ -52,6 +53,12 @@ const std::vector<RuleCase> cases{
      "the node that it is inside cannot be evaluated"},
     {"SinkConstantArgument", "f32[2]", "it is an input of the model"},
 
+    {"DropSunkConstants", "If(bool[], Neg(1), 2, f32[2], 3){Mul(%2, %3)}{%2}", "-> Neg If Mul"},
+    {"DropSunkConstants", "w = While(7, f32[], 3, 1){Less(%1, 9)}{%0; Add(%1, %3); %2; %3}; w#1; w#2",
+     "-> While Less Add"},
+    {"DropSunkConstants", "While(f32[], 3){Less(%0, %1)}{Add(%0, 1); %1}", "each constant that it passes in is read"},
+    {"DropSunkConstants", "While(f32[], 3){Less(%0, 9)}{Add(%0, 1); %0}", "each constant that it passes in is read"},
+
     {"CanonicalizeTensorListStack", "tf.TensorListStack(tf.TensorListReserve(i32[]{-1}, i32[]{2}), {3,4})",
      "the list does not know the rank of its items"},
     {"CanonicalizeTensorListStack", "tf.TensorListStack(tf.TensorListReserve({-1}, i32[]{2}), {3})",
@@ -86,6 +93,7 @@ class ControlFlowRulesTest : public QObject {
     const Run run(written.graph, builtin_pipeline("tflite"));
     COMPARE_TEXT(run.compilation.ending.message, "");
     COMPARE_TEXT(ops_of(run.graph), "IF CONV_2D NEG");
+    QCOMPARE(run.graph[region_results(run.graph, {})[0].node].operands.size(), 2U);
   }
 
   void a_lowering_leaves_the_nodes_inside_their_ids() {

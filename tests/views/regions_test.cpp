@@ -123,6 +123,7 @@ class RegionsTest : public QObject {
       const NodeData& node = before.graph()[root];
       QVERIFY(ui.window.camera().scene()->region == node.region);
       COMPARE_TEXT(error_of([&] { ui.position_of(layout::before, node.name); }), "no error");
+      QCOMPARE(QString::fromStdString(ui.bar()).count("›"), std::ssize(path_to(before.graph(), node.region)));
       depths.insert(path_to(before.graph(), node.region).size());
     }
     QCOMPARE(depths, (std::set<std::size_t>{0, 1, 2}));

@@ -219,6 +219,28 @@ Outcome sink_constant(Node argument) {
   return applied();
 }
 
+/// Otherwise a file would hold weights twice: as they came, and as they were folded inside.
+Outcome drop_sunk_constants(Node owner) {
+  const bool is_loop = owner.op().flow == Flow::loop;
+  const Values operands = arguments_of(owner);
+  const Values first = Subgraph(owner, 0).arguments();
+  const Values second = Subgraph(owner, 1).arguments();
+  const Values passed_on = is_loop ? Subgraph(owner, body_region).results() : Values();
+  std::vector<std::size_t> kept;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const bool is_unread =
+        operands[i].is_constant() && first[i].use_count() == 0 &&
+        (is_loop ? passed_on[i] == second[i] && second[i].use_count() == 1 : second[i].use_count() == 0);
+    if (!is_unread) kept.push_back(i);
+  }
+  if (is_loop && kept.empty()) kept.push_back(0);
+  if (kept.size() == operands.size()) return decline("each constant that it passes in is read");
+  const Node narrower = with_only_arguments(owner, kept);
+  Values results = is_loop ? operands : Values(owner.output_count());
+  for (std::size_t i = 0; i < narrower.output_count(); ++i) results[is_loop ? kept[i] : i] = narrower.output(i);
+  return replace_with(owner, results);
+}
+
 }  // namespace
 
 Pass fold_constant_conditions() {
@@ -246,7 +268,9 @@ Pass sink_constant_arguments() {
   const Roots inputs = ops_where([](const Op& op) { return op.category == Category::input; });
   return {
       "SinkConstantArgumentPass",
-      {{"SinkConstantArgument", inputs, sink_constant, "A region's argument is the same constant whenever it runs."}}};
+      {{"SinkConstantArgument", inputs, sink_constant, "A region's argument is the same constant whenever it runs."},
+       {"DropSunkConstants", ops_where([](const Op& op) { return op.flow != Flow::none; }), drop_sunk_constants,
+        "No region reads those arguments."}}};
 }
 
 }  // namespace passlens::passes
