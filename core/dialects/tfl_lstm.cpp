@@ -15,7 +15,6 @@ namespace {
 
 namespace k = kernels;
 using enum DType;
-using k::Multiplier;
 using k::Unary;
 
 /// Where a gate's operands are. `step` counts the results that give its integers a scale.

@@ -166,7 +166,7 @@ Term multiply_batches(const Call& c) {
 }
 
 Term look_up_embeddings(const Call& c) {
-  const Term picked = k::gather(c[1], c[0], 0, 0);
+  Term picked = k::gather(c[1], c[0], 0, 0);
   if (c.declared().dtype != f32) return picked;
   const Quantization& q = weight_scales(c, 0);
   Ints column(picked.rank(), 1);

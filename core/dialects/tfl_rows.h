@@ -8,6 +8,7 @@ namespace passlens::tfl {
 /// Gives the op a slot for an activation, which is applied to whatever it computes.
 Op activated(Op op);
 
+std::vector<Op> layer_rows();
 std::vector<Op> indexing_rows();
 std::vector<Op> normalization_rows();
 /// These judge quantised operands themselves.

@@ -177,6 +177,21 @@ def movement(c: Case) -> None:
     c.emit([x, *map(c.constant, parameters)], c.result(x.grid), **options)
 
 
+@recipe("SPLIT UNPACK", *QUANTISED)
+def parts(c: Case) -> None:
+    x, axis = c.input([2, 2, 2]), c.integer(0, 2)
+    results = [c.result(x.grid), c.result(x.grid)]
+    if c.op == "SPLIT":
+        c.emit([c.constant(axis), x], results, "Split", numSplits=2)
+    else:
+        c.emit([x], results, "Unpack", num=2, axis=axis)
+
+
+@recipe("CAST", *QUANTISED)
+def cast(c: Case) -> None:
+    c.emit([c.input(c.shape())], c.result(dtype=c.pick("float32", "int32")))
+
+
 @recipe("ARG_MAX ARG_MIN", "int8", "uint8")
 def arg_extreme(c: Case) -> None:
     x, table = c.input(c.shape(2, 3)), c.op.title().replace("_", "")
