@@ -3,6 +3,7 @@
 #include "app/compiled.h"
 #include "app/status.h"
 #include "core/debugger/reproducer.h"
+#include "core/debugger/rewrites.h"
 #include "core/debugger/values.h"
 #include "core/ir/text.h"
 
@@ -61,15 +62,12 @@ int exit_status(const Report& report) {
 
 /// Tells of each count that is not as expected.
 bool meets_expectations(const Request& request, const Debugger& debugger) {
-  const History& history = *debugger.history();
   bool is_met = true;
   for (const auto& [name, expected] : request.expected_counts) {
-    int count = 0;
-    for (int number = 1; number <= history.size(); ++number)
-      count += history.step(number).rule == name || history.step(number).pass == name ? 1 : 0;
+    const int count = count_steps(*debugger.history(), name);
     // Otherwise a misspelt name would always meet a count of 0.
     require(count > 0 || debugger.knows(name), "--expect: there is no rule or pass called '{}'", name);
-    if (count != expected) tell(fmt::format("{} takes {} steps, and {} were expected", name, count, expected));
+    if (count != expected) tell(fmt::format("steps of {}: {}, where {} were expected", name, count, expected));
     is_met &= count == expected;
   }
   return is_met;

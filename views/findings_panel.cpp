@@ -3,11 +3,12 @@
 #include <QBoxLayout>
 #include <QFileDialog>
 
+#include "views/panels.h"
 #include "views/text.h"
 
 namespace passlens::views {
 
-FindingsPanel::FindingsPanel(Session& session, QWidget* parent) : QWidget(parent), session_(session) {
+FindingsPanel::FindingsPanel(MainWindow& window) : session_(window.session()) {
   summary_->setTextFormat(Qt::PlainText);
   summary_->setWordWrap(true);
   summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -24,9 +25,15 @@ FindingsPanel::FindingsPanel(Session& session, QWidget* parent) : QWidget(parent
   rows->setContentsMargins(4, 4, 4, 0);
   rows->addLayout(top);
   rows->addLayout(bottom, 1);
+  setFocusProxy(list_);
+  window.add_panel({.title = tr("Findings"), .content = this, .key = tr("Alt+8")});
+  window.menus().add(window.menus().menu(tr("&Check")), tr("Re&duce the Finding…"), {tr("Ctrl+Shift+K")}, [this] {
+    const triage::Finding* here = session_.finding_at(session_.current_step());
+    choose_folder_and_reduce(here != nullptr ? here : chosen());
+  });
 
-  connect(&session, &Session::verdicts_arrived, this, &FindingsPanel::refresh);
-  connect(&session, &Session::finding_shown, this, [this](const triage::Finding& finding) {
+  connect(&session_, &Session::verdicts_arrived, this, &FindingsPanel::refresh);
+  connect(&session_, &Session::finding_shown, this, [this](const triage::Finding& finding) {
     const QSignalBlocker blocker(list_);
     list_->setCurrentRow(static_cast<int>(session_.finding_at(finding.step) - session_.report().findings.data()));
     describe_chosen();
@@ -36,7 +43,7 @@ FindingsPanel::FindingsPanel(Session& session, QWidget* parent) : QWidget(parent
   };
   connect(list_, &QListWidget::currentRowChanged, this, show_chosen);
   connect(list_, &QListWidget::itemClicked, this, show_chosen);
-  connect(reduce_, &QPushButton::clicked, this, &FindingsPanel::choose_folder_and_reduce);
+  connect(reduce_, &QPushButton::clicked, this, [this] { choose_folder_and_reduce(chosen()); });
   connect(skip_, &QPushButton::clicked, this, [this] { session_.skip_step(chosen()->step); });
 }
 
@@ -50,7 +57,7 @@ void FindingsPanel::refresh() {
   const triage::Report& report = session_.report();
   const int steps = session_.debugger()->history()->size();
   summary_->setText(session_.has_whole_report() ? qt(report.summary(steps))
-                    : report.steps.empty()      ? tr("F5 checks every step, and stops at the first bad rewrite.")
+                    : report.steps.empty()      ? tr("Ctrl+F5 checks every step, and stops at the first bad rewrite.")
                                                 : tr("Checked up to step %1.").arg(report.steps.size()));
   const QSignalBlocker blocker(list_);
   while (list_->count() > std::ssize(report.findings)) delete list_->item(list_->count() - 1);
@@ -76,15 +83,19 @@ void FindingsPanel::describe_chosen() {
   for (QPushButton* button : {reduce_, skip_}) button->setEnabled(finding != nullptr);
 }
 
-void FindingsPanel::choose_folder_and_reduce() {
-  const triage::Finding finding = *chosen();
+void FindingsPanel::choose_folder_and_reduce(const triage::Finding* finding) {
+  if (finding == nullptr) {
+    note(session_, tr("There is no finding here to reduce. Ctrl+F5 runs to the first."));
+    return;
+  }
+  const int step = finding->step;
   // A save dialog, so that the reproducer gets a new folder, and not one whose files it would replace.
   const Path suggestion =
-      session_.debugger()->model()->options.file.parent_path() / fmt::format("reduced-step-{}", finding.step);
+      session_.debugger()->model()->options.file.parent_path() / fmt::format("reduced-step-{}", step);
   const QString folder =
       QFileDialog::getSaveFileName(this, tr("Name a folder for the reproducer"), qt_path(suggestion));
   // The rules may have been reloaded while the dialog was open.
-  const triage::Finding* current = session_.finding_at(finding.step);
+  const triage::Finding* current = session_.finding_at(step);
   if (!folder.isEmpty() && current != nullptr) session_.reduce(*current, to_path(folder));
 }
 

@@ -5,7 +5,7 @@
 #include <QPushButton>
 #include <QTextBrowser>
 
-#include "views/session.h"
+#include "views/main_window.h"
 
 namespace passlens::views {
 
@@ -14,13 +14,13 @@ class FindingsPanel : public QWidget {
   Q_OBJECT
 
  public:
-  explicit FindingsPanel(Session& session, QWidget* parent = nullptr);
+  explicit FindingsPanel(MainWindow& window);
 
  private:
   const triage::Finding* chosen() const;
   void refresh();
   void describe_chosen();
-  void choose_folder_and_reduce();
+  void choose_folder_and_reduce(const triage::Finding* finding);
 
   Session& session_;
   QLabel* summary_ = new QLabel;

@@ -27,7 +27,7 @@ QString row(const Inspection::Line& line, bool compares, const Theme& theme) {
 
 }  // namespace
 
-Inspector::Inspector(Session& session, QWidget* parent) : QTextBrowser(parent) {
+Inspector::Inspector(Session& session, QWidget* parent) : QTextBrowser(parent), session_(session) {
   setAccessibleName(tr("The selected node"));
   setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
   connect(&session, &Session::opened, this, &QTextBrowser::clear);
@@ -50,8 +50,12 @@ void Inspector::show_inspection(const Inspection& inspection) {
   add_section({}, inspection.results);
   add_section(tr("Attributes"), inspection.attributes);
   add_section(tr("Operands"), inspection.operands);
-  setHtml(QString("<div><b>%1</b> &nbsp;%2</div><table width='100%' cellspacing=0 cellpadding=2>%3</table>")
-              .arg(html(inspection.title), html(inspection.summary), rows));
+  const QString following = session_.followed()
+                                ? QString("<div style='color: %1'>%2</div>")
+                                      .arg(theme.faint_text.name(), tr("Followed from step to step. Esc lets go."))
+                                : QString();
+  setHtml(QString("<div><b>%1</b> &nbsp;%2</div>%4<table width='100%' cellspacing=0 cellpadding=2>%3</table>")
+              .arg(html(inspection.title), html(inspection.summary), rows, following));
 }
 
 }  // namespace passlens::views

@@ -17,6 +17,8 @@ class Inspector : public QTextBrowser {
 
  private:
   void show_inspection(const Inspection& inspection);
+
+  const Session& session_;
 };
 
 }  // namespace passlens::views

@@ -8,21 +8,17 @@
 
 #include "core/ir/text.h"
 #include "views/course.h"
-#include "views/findings_panel.h"
+#include "views/debugging.h"
 #include "views/graph_pane.h"
 #include "views/inputs_panel.h"
 #include "views/inspector.h"
-#include "views/knobs_panel.h"
 #include "views/region_bar.h"
-#include "views/source_view.h"
 #include "views/start_page.h"
 #include "views/storage_panel.h"
-#include "views/tally_panel.h"
 #include "views/text.h"
 #include "views/timeline.h"
 #include "views/value_panel.h"
 #include "views/view_menu.h"
-#include "views/why_not_panel.h"
 
 namespace passlens::views {
 namespace {
@@ -99,14 +95,20 @@ QDockWidget* MainWindow::add_panel(const Panel& panel) {
   dock->setObjectName(panel.title);
   dock->setWidget(panel.content);
   const bool is_at_bottom = panel.area == Qt::BottomDockWidgetArea;
-  if (is_at_bottom) dock->setTitleBarWidget(new QWidget);  // Its tab is title enough, and the graphs need the room.
+  // Its tab is title enough, and the room is needed.
+  if (is_at_bottom || panel.area == Qt::LeftDockWidgetArea) dock->setTitleBarWidget(new QWidget);
   const auto beside = std::ranges::find_if(docks_, [&](QDockWidget* other) {
     return other->objectName() == panel.tab_beside || (is_at_bottom && dockWidgetArea(other) == panel.area);
   });
   addDockWidget(panel.area, dock);
   if (beside != docks_.end()) tabifyDockWidget(*beside, dock);
   dock->hide();
-  menus_.add(menus_.menu(tr("&Panels")), panel.title, {panel.key}, [this, panel] {
+  menus_.add(menus_.menu(tr("&Panels")), panel.title, {panel.key}, [this, dock, panel] {
+    if (dock->isAncestorOf(focusWidget()) && !dock->visibleRegion().isEmpty()) {
+      dock->hide();
+      pages_->currentWidget()->setFocus();
+      return;
+    }
     show_panel(panel.title);
     panel.content->setFocus();
   });
@@ -124,23 +126,9 @@ void MainWindow::add_docks() {
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-  auto* source = new SourceView(session_);
-  auto* why_not = new WhyNotPanel(session_);
-  add_panel({tr("Passes"), steps_, Qt::LeftDockWidgetArea});
+  add_debugging(*this, steps_);
   add_panel({tr("Inspector"), new Inspector(session_), Qt::RightDockWidgetArea});
   add_panel({tr("Value"), new ValuePanel(session_), Qt::RightDockWidgetArea});
-  add_panel({tr("Rule"), source});
-  add_panel({tr("Findings"), new FindingsPanel(session_)});
-  QDockWidget* why_not_dock = add_panel({tr("Why not"), why_not});
-  add_panel({tr("Counts"), new TallyPanel(session_)});
-  add_panel({tr("Knobs"), new KnobsPanel(session_)});
-  connect(why_not_dock, &QDockWidget::visibilityChanged, this, [this](bool is_visible) {
-    if (is_visible) session_.ask_why_not();
-  });
-  connect(why_not, &WhyNotPanel::line_chosen, this, [this, source](const Source& line, const QString& remark) {
-    show_panel(tr("Rule"));
-    source->show_line(line, remark);
-  });
 }
 
 void MainWindow::add_status_bar() {
@@ -209,8 +197,10 @@ void MainWindow::show_model(bool is_same_model) {
   pages_->setCurrentIndex(1);
   pages_->currentWidget()->setFocus();
   for (QDockWidget* dock : first_docks_) dock->show();
-  docks_[3]->raise();
-  resizeDocks({docks_[1], docks_[2], docks_[3]}, {height() / 2, height() / 2, height() / 5}, Qt::Vertical);
+  const auto dock = [this](const QString& title) { return findChild<QDockWidget*>(title); };
+  for (const QString& title : {tr("Passes"), tr("History"), tr("Rule")}) dock(title)->raise();
+  resizeDocks({dock(tr("Inspector")), dock(tr("Value")), dock(tr("Rule")), dock(tr("Passes")), dock(tr("History"))},
+              {height() / 2, height() / 2, height() / 5, height() * 3 / 5, height() / 3}, Qt::Vertical);
 }
 
 void MainWindow::show_ending(const std::vector<NodeVersion>& problems) {

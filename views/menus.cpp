@@ -10,6 +10,7 @@ namespace passlens::views {
 
 Menus::Menus(QMainWindow& window, Session& session, Camera& camera, StepTree& steps)
     : window_(window), session_(session) {
+  for (const char* title : {"&File", "&Step", "&Debug", "&Check", "P&ipeline", "&View"}) menu(tr(title));
   add_file_menu();
   add_step_menu(steps);
   add_check_menu();
@@ -71,16 +72,14 @@ void Menus::add_step_menu(StepTree& steps) {
                               const std::function<void()>& run) {
     stepping_actions_.emplace_back(add(menu, text, keys, run))->setIcon(icon);
   };
-  const auto move_by = [this](int distance) {
-    return [this, distance] { session_.go_to(session_.current_step() + distance); };
-  };
   add_button(tr("To the &Start"), arrow_icon(Arrow::to_bar, Qt::LeftArrow), {tr("Home"), tr("Ctrl+Home")},
              [this] { session_.go_to(0); });
   add_button(tr("Pre&vious Pass"), arrow_icon(Arrow::twin, Qt::LeftArrow),
              {tr("Ctrl+Shift+F10"), tr("Shift+F10"), tr("Ctrl+Left")}, [&steps] { steps.previous_pass(); });
   add_button(tr("&Previous Rewrite"), arrow_icon(Arrow::single, Qt::LeftArrow), {tr("Ctrl+Shift+F11"), tr("Left")},
-             move_by(-1));
-  add_button(tr("&Next Rewrite"), arrow_icon(Arrow::single, Qt::RightArrow), {tr("F11"), tr("Right")}, move_by(1));
+             [&steps] { steps.previous_rewrite(); });
+  add_button(tr("&Next Rewrite"), arrow_icon(Arrow::single, Qt::RightArrow), {tr("F11"), tr("Right")},
+             [&steps] { steps.next_rewrite(); });
   add_button(tr("Ne&xt Pass"), arrow_icon(Arrow::twin, Qt::RightArrow), {tr("F10"), tr("Ctrl+Right")},
              [&steps] { steps.next_pass(); });
   add_button(tr("To the &End"), arrow_icon(Arrow::to_bar, Qt::RightArrow), {tr("End"), tr("Ctrl+End")},
@@ -90,9 +89,8 @@ void Menus::add_step_menu(StepTree& steps) {
 
 void Menus::add_check_menu() {
   QMenu* menu = this->menu(tr("&Check"));
-  QAction* run = add(menu, tr("&Run to First Bad Rewrite"), {tr("F5")}, [this] { session_.run_to_bad_rewrite(); });
-  stepping_actions_.emplace_back(run)->setIconText(tr("Run to first bad rewrite"));
-  add(menu, tr("S&kip This Step"), {tr("Ctrl+K")}, [this] { session_.skip_step(session_.current_step()); });
+  add(menu, tr("&Run to First Bad Rewrite"), {tr("Ctrl+F5")}, [this] { session_.run_to_bad_rewrite(); });
+  add(menu, tr("S&kip This Step"), {tr("Ctrl+K")}, [this] { session_.skip_step(session_.shown_range().first); });
   add(menu, tr("&Stop Work"), {tr("Shift+F5")}, [this] { session_.cancel(); }, false);
 }
 

@@ -3,18 +3,11 @@
 #include <QFileInfo>
 
 #include "core/ir/text.h"
+#include "views/panels.h"
 #include "views/session_run.h"
 #include "views/text.h"
 
 namespace passlens::views {
-namespace {
-
-/// Taking a long history apart takes longer than a frame.
-void retire(std::shared_ptr<const void> old) {
-  QThreadPool::globalInstance()->start([old = std::move(old)] {});
-}
-
-}  // namespace
 
 Session::Session(std::size_t memory_budget, QObject* parent) : QObject(parent), memory_budget_(memory_budget) {
   connect(&step_poll_, &QTimer::timeout, this, &Session::collect_steps);

@@ -1,6 +1,7 @@
 #include <QElapsedTimer>
 
 #include "core/ir/text.h"
+#include "views/panels.h"
 #include "views/session_run.h"
 #include "views/text.h"
 
@@ -134,8 +135,7 @@ void Session::choose_iterations(Ints iterations) {
 void Session::compute(const Selection& value) {
   const auto job = [this, run = run_, range = shown_range(), value, iterations = iterations_,
                     budget = memory_budget_](const Worker::Context& context) {
-    // Someone who holds a key down wants to see the graph move, and both cores should go to that.
-    for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
+    hold_back(context);
     Values& values = Run::made(run->values, run->debugger.model(), run->debugger.history(), budget);
     values.choose_iterations(iterations);
     ValueReport report{.sides = {{{tr("Before")}, {tr("After")}}}};

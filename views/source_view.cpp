@@ -1,9 +1,9 @@
 #include "views/source_view.h"
 
 #include <QBoxLayout>
-#include <QFontDatabase>
 #include <QTextBlock>
 
+#include "views/appearance.h"
 #include "views/text.h"
 #include "views/theme.h"
 
@@ -23,12 +23,14 @@ SourceView::SourceView(Session& session, QWidget* parent) : QWidget(parent), ses
   heading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   text_->setObjectName("source");
   text_->setReadOnly(true);
+  text_->setAccessibleName(tr("The source of the rule"));
   text_->setLineWrapMode(QPlainTextEdit::NoWrap);
-  text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  text_->setFont(code_font());
   auto* rows = new QVBoxLayout(this);
   rows->setContentsMargins(4, 4, 4, 0);
   rows->addWidget(heading_);
   rows->addWidget(text_);
+  setFocusProxy(text_);
   connect(&session, &Session::opened, this, [this] { shown_file_ = {}; });
   connect(&session, &Session::step_changed, this, &SourceView::follow_session);
 }

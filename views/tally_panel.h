@@ -2,17 +2,17 @@
 
 #include <QTreeWidget>
 
-#include "views/session.h"
+#include "views/main_window.h"
 
 namespace passlens::views {
 
 /// For each pass and each of its rules, how many candidates it applied to, and how many it declined and why. After a
-/// second run, also which rewrites are gone and which are new.
+/// second run, also which rewrites are gone and which are new. A reason leads to a node that it was given for.
 class TallyPanel : public QTreeWidget {
   Q_OBJECT
 
  public:
-  explicit TallyPanel(const Session& session, QWidget* parent = nullptr);
+  explicit TallyPanel(MainWindow& window);
 
  private:
   void show_tallies(const Debugger& debugger, const std::vector<Tally>& tallies);

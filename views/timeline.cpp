@@ -1,9 +1,9 @@
 #include "views/timeline.h"
 
 #include <QBoxLayout>
-#include <QFontDatabase>
 #include <QLocale>
 
+#include "views/appearance.h"
 #include "views/text.h"
 #include "views/theme.h"
 
@@ -11,17 +11,16 @@ namespace passlens::views {
 
 Timeline::Timeline(Session& session, const QList<QAction*>& buttons, QWidget* parent)
     : QWidget(parent), session_(session) {
-  auto* bar = new QToolBar;
-  bar->addActions(buttons);
-  bar->setIconSize({16, 16});
-  bar->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+  buttons_->addActions(buttons);
+  buttons_->setIconSize({16, 16});
+  buttons_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
   scrubber_->setAccessibleName(tr("Step"));
   scrubber_->setRange(0, 0);
   position_->setObjectName("position");
   position_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   edit_->setObjectName("edit");
   rule_->setObjectName("rule");
-  QFont code = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  QFont code = code_font();
   code.setBold(true);
   edit_->setFont(code);
   for (QLabel* label : {edit_, rule_}) {
@@ -31,7 +30,7 @@ Timeline::Timeline(Session& session, const QList<QAction*>& buttons, QWidget* pa
   }
 
   auto* controls = new QHBoxLayout;
-  controls->addWidget(bar);
+  controls->addWidget(buttons_);
   controls->addWidget(scrubber_, 1);
   controls->addWidget(position_);
   auto* rows = new QVBoxLayout(this);
@@ -62,7 +61,10 @@ void Timeline::show_position() {
 }
 
 void Timeline::show_edit(const QString& edit) {
-  edit_->setText(session_.current_step() == 0 ? tr("The model as it was read") : edit);
+  const StepRange shown = session_.shown_range();
+  edit_->setText(shown.last == 0     ? tr("The model as it was read")
+                 : shown.size() == 1 ? edit
+                                     : tr("Steps %L1 to %L2: %3").arg(shown.first).arg(shown.last).arg(edit));
   show_rule();
 }
 
@@ -73,6 +75,13 @@ void Timeline::show_rule() {
     return;
   }
   const Step& step = session_.step(number);
+  if (const StepRange shown = session_.shown_range(); shown.size() > 1) {
+    const std::string_view first = session_.step(shown.first).pass;
+    rule_->setText(tr("%1  ·  F11 steps into it")
+                       .arg(first == step.pass ? qt(first) : tr("From %1 to %2").arg(qt(first), qt(step.pass))));
+    rule_->setToolTip({});
+    return;
+  }
   QStringList parts{qt(step.rule), qt(to_string(step.source()))};
   if (number <= std::ssize(session_.report().steps)) parts << verdict_text(session_.report().steps[number - 1]);
   rule_->setText(parts.join("  ·  "));

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <QLabel>
-#include <QSlider>
 #include <QToolBar>
 
-#include "views/session.h"
+#include "views/scrubber.h"
 
 namespace passlens::views {
 
@@ -15,13 +14,17 @@ class Timeline : public QWidget {
  public:
   Timeline(Session& session, const QList<QAction*>& buttons, QWidget* parent = nullptr);
 
+  void add_button(QAction* action) { buttons_->addAction(action); }
+  void mark_stops(std::vector<int> stops) { scrubber_->mark_stops(std::move(stops)); }
+
  private:
   void show_position();
   void show_edit(const QString& edit);
   void show_rule();
 
   Session& session_;
-  QSlider* scrubber_ = new QSlider(Qt::Horizontal);
+  QToolBar* buttons_ = new QToolBar;
+  Scrubber* scrubber_ = new Scrubber(session_);
   QLabel* position_ = new QLabel;
   QLabel* edit_ = new QLabel;
   QLabel* rule_ = new QLabel;

@@ -3,6 +3,7 @@
 #include <QHeaderView>
 
 #include "core/ir/text.h"
+#include "views/panels.h"
 #include "views/text.h"
 
 namespace passlens::views {
@@ -12,18 +13,27 @@ enum Column : std::uint8_t { rule_column, reason_column, node_column, line_colum
 
 }  // namespace
 
-WhyNotPanel::WhyNotPanel(Session& session, QWidget* parent) : QTreeWidget(parent), session_(session) {
+WhyNotPanel::WhyNotPanel(MainWindow& window) : window_(window), session_(window.session()) {
   setHeaderLabels({tr("Rule"), tr("What it says of the selected node"), tr("About"), tr("Line")});
   setRootIsDecorated(false);
   header()->setStretchLastSection(false);
   header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   header()->setSectionResizeMode(reason_column, QHeaderView::Stretch);
-  connect(&session, &Session::opened, this, &QTreeWidget::clear);
-  connect(&session, &Session::inspected, this, [this] {
+  QLabel* empty = show_when_empty(*this, {});
+  const std::function<void()> ask =
+      when_seen(*window.add_panel({.title = tr("Why not"), .content = this, .key = tr("Ctrl+Y")}),
+                [this] { session_.ask_why_not(); });
+  window.menus().add(window.menus().menu(tr("&Debug")), tr("&Apply a Rule to the Selected Node"), {tr("Ctrl+Return")},
+                     [this] { apply_current(); });
+  connect(&session_, &Session::opened, this, &QTreeWidget::clear);
+  connect(&session_, &Session::step_changed, this, &QTreeWidget::clear);
+  connect(&session_, &Session::inspected, this, [this, ask, empty] {
+    empty->clear();
     clear();
-    if (!visibleRegion().isEmpty()) session_.ask_why_not();
+    ask();
   });
-  connect(&session, &Session::answered, this, &WhyNotPanel::show_answers);
+  connect(&session_, &Session::answered, empty, [empty] { empty->setText(tr("No rule takes this op.")); });
+  connect(&session_, &Session::answered, this, &WhyNotPanel::show_answers);
   connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
     if (item != nullptr) session_.highlight(answers_.at(indexOfTopLevelItem(item)).matched);
   });
@@ -34,8 +44,9 @@ WhyNotPanel::WhyNotPanel(Session& session, QWidget* parent) : QTreeWidget(parent
 
 void WhyNotPanel::show_answers(const std::vector<Answer>& answers) {
   clear();
-  // The user's own rules go first, and then the latest in the pipeline.
+  // The user's own rules go first, then those that would apply, and then the latest in the pipeline.
   answers_.assign(answers.rbegin(), answers.rend());
+  std::ranges::stable_partition(answers_, [](const Answer& answer) { return answer.outcome.is_applied; });
   std::ranges::stable_partition(answers_, [](const Answer& answer) {
     return answer.outcome.where.line > 0 && !answer.outcome.where.file.starts_with("core/");
   });
@@ -45,7 +56,8 @@ void WhyNotPanel::show_answers(const std::vector<Answer>& answers) {
     const NodeVersion objection = session_.debugger()->history()->latest(outcome.objection);
     const QString reason = outcome.is_applied ? tr("✓ it would apply") : qt(outcome.reason);
     const QString line = outcome.where.line > 0 ? qt(to_string(outcome.where)).section('/', -1) : "";
-    auto* item = new QTreeWidgetItem(this, {qt(rule), reason, objection ? qt(label(*objection)) : "", line});
+    const QString about = outcome.is_applied ? tr("Apply") : objection ? qt(label(*objection)) : "";
+    auto* item = new QTreeWidgetItem(this, {qt(rule), reason, about, line});
     item->setToolTip(rule_column, tooltip(qt(pass)));
     item->setToolTip(reason_column, tooltip(reason));
     for (const int column : {node_column, line_column}) {
@@ -59,11 +71,31 @@ void WhyNotPanel::show_answers(const std::vector<Answer>& answers) {
 void WhyNotPanel::follow(const QModelIndex& cell) {
   const Answer& answer = answers_.at(cell.row());
   if (cell.data().toString().isEmpty()) return;
-  if (cell.column() == node_column) session_.reveal(answer.outcome.objection);
+  if (cell.column() == node_column && answer.outcome.is_applied) session_.apply_by_hand(answer.rule);
+  if (cell.column() == node_column && !answer.outcome.is_applied) session_.reveal(answer.outcome.objection);
   if (cell.column() == line_column) {
     Q_EMIT line_chosen(answer.outcome.where,
                        QString("%1: %2").arg(qt(answer.rule), cell.siblingAtColumn(reason_column).data().toString()));
   }
+}
+
+void WhyNotPanel::apply_current() {
+  if (visibleRegion().isEmpty() || currentItem() == nullptr) {
+    window_.show_panel(tr("Why not"));
+    setFocus();
+    note(session_, tr("Choose a rule that would apply, and press Ctrl+Return again"));
+  } else if (const Answer& answer = answers_.at(currentIndex().row()); answer.outcome.is_applied) {
+    session_.apply_by_hand(answer.rule);
+  } else {
+    setFocus();
+    note(session_, tr("%1 declines: %2").arg(qt(answer.rule), qt(answer.outcome.reason)));
+  }
+}
+
+void ask_why_not(MainWindow& window, Tally::Example example) {
+  window.session().go_to(example.step);
+  window.session().reveal(example.node);
+  window.show_panel(WhyNotPanel::tr("Why not"));
 }
 
 }  // namespace passlens::views

@@ -31,6 +31,15 @@ int find_rewrite(const History& history, const Rewrite& rewrite, int near) {
   return near;
 }
 
+int count_steps(const History& history, std::string_view name) {
+  int count = 0;
+  for (int number = 1, last = history.size(); number <= last; ++number) {
+    const Step& step = history.step(number);
+    if (step.rule == name || step.pass == name) ++count;
+  }
+  return count;
+}
+
 RunDifference compare_runs(const History& earlier, const History& later) {
   const std::vector<Rewrite> was = sorted_rewrites(earlier);
   const std::vector<Rewrite> is = sorted_rewrites(later);

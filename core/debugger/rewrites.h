@@ -22,6 +22,9 @@ Rewrite rewrite_at(const History& history, int step);
 /// The step nearest to `near` that is this rewrite, or else `near`.
 int find_rewrite(const History& history, const Rewrite& rewrite, int near);
 
+/// How many steps the rule or the pass of this name took.
+int count_steps(const History& history, std::string_view name);
+
 struct RunDifference {
   std::vector<Rewrite> gone;
   std::vector<Rewrite> added;

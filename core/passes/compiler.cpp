@@ -60,7 +60,7 @@ class Compiler {
 
   struct Record {
     int applied = 0;
-    std::vector<std::pair<NodeId, std::string_view>> answers;  ///< In order. One that applied has no reason.
+    std::vector<std::pair<Tally::Example, std::string_view>> answers;  ///< In order. One that applied has no reason.
   };
 
   /// What the compiler knows only while one phase runs.
@@ -125,13 +125,14 @@ class Compiler {
     Record& record = records_[&rule];
     if (outcome.is_applied && commit(run, run.phase.name, ban, rule.loss)) {
       ++record.applied;
-      record.answers.emplace_back(root, "");
+      record.answers.emplace_back(Tally::Example{root, history_.size()}, "");
       if (graph_.snapshot().contains(root)) run.worklists.retry(pass, root);
       take_hand_steps(run);
       return;
     }
     if (outcome.is_applied) outcome.reason = banned_.contains(ban) ? "it was skipped" : "it changed nothing";
-    record.answers.emplace_back(root, outcome.reason.empty() ? "it gave no reason" : outcome.reason);
+    record.answers.emplace_back(Tally::Example{root, history_.size()},
+                                outcome.reason.empty() ? "it gave no reason" : outcome.reason);
     run.worklists.wait(pass, root, graph_.reads());
   }
 
@@ -204,9 +205,12 @@ class Compiler {
           if (tally == all.end()) tally = all.insert(tally, {.pass = pass.name, .rule = rule.name});
           tally->applied += record.applied;
           std::vector<bool> is_counted(graph_.snapshot().id_limit());
-          for (const auto& [node, reason] : std::views::reverse(record.answers)) {
-            if (!is_counted[node] && !reason.empty()) ++tally->declined[reason];
-            is_counted[node] = true;
+          for (const auto& [example, reason] : std::views::reverse(record.answers)) {
+            if (!is_counted[example.node] && !reason.empty()) {
+              ++tally->declined[reason];
+              tally->examples[reason] = example;
+            }
+            is_counted[example.node] = true;
           }
         }
       }

@@ -26,10 +26,17 @@ struct Ending {
 
 /// What became of the nodes that one rule was tried on. A node that was tried again counts by its last answer.
 struct Tally {
+  /// A node that was declined, and how many steps had been taken by then.
+  struct Example {
+    NodeId node = no_node;
+    int step = 0;
+  };
+
   std::string_view pass;
   std::string_view rule;
   int applied = 0;
-  std::map<std::string_view, int> declined = {};  ///< By reason.
+  std::map<std::string_view, int> declined = {};      ///< By reason.
+  std::map<std::string_view, Example> examples = {};  ///< The first for each reason. A recording has none.
 };
 
 struct Compilation {

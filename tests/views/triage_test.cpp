@@ -6,7 +6,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
 #include "views/findings_panel.h"
-#include "views/knobs_panel.h"
+#include "views/pipeline_tree.h"
 #include "views/tally_panel.h"
 #include "views/why_not_panel.h"
 
@@ -103,13 +103,13 @@ class TriageTest : public QObject {
     w.settle();
     QCOMPARE(w.rule(), "FuseConv2DSub");
     const int number = w.session.current_step();
-    w.raise("Knobs");
-    auto& knobs = w.find<KnobsPanel>();
-    knobs.setCurrentItem(knobs.findItems("UseConstantFoldingPass", Qt::MatchRecursive).at(0));
+    w.raise("Pipeline");
+    auto& knobs = w.find<PipelineTree>();
+    knobs.setCurrentItem(knobs.findItems("ConstantFoldingPass", Qt::MatchRecursive).at(0));
     QTest::keyClick(&knobs, Qt::Key_Space);
     w.settle();
     QCOMPARE(w.session.debugger()->options().knobs.at("UseConstantFoldingPass"), false);
-    QCOMPARE(item_named(knobs, "UseConstantFoldingPass").checkState(0), Qt::Unchecked);
+    QCOMPARE(item_named(knobs, "ConstantFoldingPass").checkState(0), Qt::Unchecked);
     QCOMPARE(w.rule(), "FuseConv2DSub");
     knobs.setCurrentItem(knobs.findItems("ConvertRelu", Qt::MatchRecursive).at(0));
     QTest::keyClick(&knobs, Qt::Key_Space);
