@@ -123,7 +123,8 @@ void Course::show_page(int number) {
   };
   load(plain_setup, [this, page, arrive] {
     arrange_docks(page.setup.runs_own_rules());
-    window_.show_panel(tr("Rule"));
+    window_.show_panel(page.setup.runs_own_rules() ? tr("Why not") : tr("Rule"));
+    pages_->setFocus();
     for (const std::string& panel : page.panels) follow_link("panel", qt(panel));
     if (!page.setup.runs_own_rules()) return arrive();
     load(page.setup, arrive);
@@ -220,28 +221,32 @@ void Course::arrange_docks(bool has_editor) {
     window_.show_panel(lesson_dock_->objectName());
     window_.resizeDocks({lesson_dock_}, {std::clamp(window_.width() / 4, 40 * letter, 66 * letter)}, Qt::Horizontal);
     window_.resizeDocks({window_.findChild<QDockWidget*>(tr("Passes")), lesson_dock_},
-                        {window_.height() / 5, window_.height() * 4 / 5}, Qt::Vertical);
+                        {window_.height() / 4, window_.height() * 3 / 4}, Qt::Vertical);
   }
   if (!has_editor) give_back_docks();
   if (!has_editor || had_editor) return;
-  // The editor needs the whole height of its side.
+  // The editor needs the height of its side, and shares that with the values only on a tall screen.
+  const bool is_tall = window_.height() > 60 * window_.fontMetrics().height();
+  auto* values = window_.findChild<QDockWidget*>(tr("Value"));
   for (QDockWidget* dock : window_.findChildren<QDockWidget*>()) {
-    if (dock->isHidden() || dock->isFloating() ||
-        window_.dockWidgetArea(dock) != window_.dockWidgetArea(exercise_dock_) || dock == lesson_dock_)
-      continue;
-    displaced_.emplace_back(dock);
+    const bool is_beside = window_.dockWidgetArea(dock) == window_.dockWidgetArea(exercise_dock_);
+    if (dock->isHidden() || dock->isFloating() || !is_beside || dock == lesson_dock_) continue;
+    displaced_.push_back(dock);
+    displaced_heights_.push_back(dock->height());
   }
   window_.show_panel(exercise_dock_->objectName());
-  for (QDockWidget* dock : displaced_) dock->hide();
+  for (QDockWidget* dock : displaced_) dock->setVisible(is_tall && dock == values);
   window_.resizeDocks({exercise_dock_}, {std::min(window_.width() * 3 / 8, 86 * letter)}, Qt::Horizontal);
+  if (is_tall)
+    window_.resizeDocks({values, exercise_dock_}, {window_.height() / 4, window_.height() * 3 / 4}, Qt::Vertical);
 }
 
 void Course::give_back_docks() {
-  if (displaced_.empty() && exercise_dock_->isHidden()) return;
   for (QDockWidget* dock : displaced_) dock->show();
   exercise_dock_->hide();
-  if (!displaced_.empty()) window_.resizeDocks({displaced_[0]}, {window_.width() * 2 / 7}, Qt::Horizontal);
-  displaced_.clear();
+  if (displaced_.empty()) return;
+  window_.resizeDocks({displaced_[0]}, {window_.width() * 2 / 7}, Qt::Horizontal);
+  window_.resizeDocks(std::exchange(displaced_, {}), std::exchange(displaced_heights_, {}), Qt::Vertical);
 }
 
 void Course::hand_in(const Path& folder) {

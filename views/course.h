@@ -1,7 +1,6 @@
 #pragma once
 
 #include <QDockWidget>
-#include <QPointer>
 
 #include "views/exercise_panel.h"
 #include "views/lesson_panel.h"
@@ -53,7 +52,8 @@ class Course : public QObject {
   ExercisePanel* exercise_ = new ExercisePanel;
   QDockWidget* lesson_dock_;
   QDockWidget* exercise_dock_;
-  QList<QPointer<QDockWidget>> displaced_;  ///< By the editor.
+  QList<QDockWidget*> displaced_;  ///< By the editor.
+  QList<int> displaced_heights_;
   QMenu* lessons_menu_ = nullptr;
   std::vector<Path> listed_;
   std::optional<teaching::Lesson> lesson_;

@@ -73,7 +73,7 @@ ExercisePanel::ExercisePanel(QWidget* parent) : QWidget(parent) {
   rows->setContentsMargins(4, 2, 4, 4);
   rows->setSpacing(4);
   rows->addLayout(buttons);
-  for (QWidget* row : std::array<QWidget*, 4>{editors_, verdict_, remark_, cases_})
+  for (QWidget* row : std::array<QWidget*, 4>{editors_, verdict_, cases_, remark_})
     rows->addWidget(row, row == editors_ ? 1 : 0);
   setEnabled(false);
 
@@ -163,7 +163,7 @@ void ExercisePanel::show_marks() {
   constexpr int most_rows = 7;
   cases_->setFixedHeight((std::min(cases_->count(), most_rows) * cases_->sizeHintForRow(0)) +
                          (2 * cases_->frameWidth()));
-  remark_->setMinimumHeight(2 * fontMetrics().lineSpacing());
+  remark_->setMinimumHeight(3 * fontMetrics().lineSpacing());
   if (!is_wrong(cases_->currentRow())) cases_->setCurrentRow(first_wrong);
   show_remark();
 }

@@ -27,6 +27,7 @@ void set_code_apart(const QTextBlock& block, const QWidget& widget) {
   QTextCharFormat code;
   code.setFontFamilies(code_font().families());
   code.setFontPointSize(widget.font().pointSizeF());
+  code.setBackground(Theme(widget.palette()).canvas);
   for (QTextCursor& piece : pieces) piece.mergeCharFormat(code);
 }
 

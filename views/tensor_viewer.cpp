@@ -41,6 +41,7 @@ TensorViewer::TensorViewer(QWidget* parent) : QWidget(parent) {
   }
   table_->setModel(&numbers_);
   table_->setWordWrap(false);
+  table_->setTextElideMode(Qt::ElideMiddle);  // The exponent is at the end.
   table_->setCornerButtonEnabled(false);
   table_->setTabKeyNavigation(false);
   table_->setSelectionMode(QAbstractItemView::ContiguousSelection);

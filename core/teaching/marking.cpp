@@ -55,7 +55,10 @@ CaseMark mark_case(const Case& given, std::string_view lua, const std::stop_toke
   };
   if (ending.kind == Ending::Kind::rule_failed) return {Kind::error, Remark::from_error(ending.message)};
   if (ending.kind != Ending::Kind::finished)
-    return {Kind::breaks, {fmt::format("Step {}: {}.", ending.step, ending.message), line_of(ending.step)}};
+    return {Kind::breaks,
+            {fmt::format("{}: {}.", ending.kind == Ending::Kind::invalid ? "It breaks the graph" : "It never ends",
+                         ending.message),
+             line_of(ending.step)}};
 
   const Step* first_own = nullptr;
   for (int number = history.size(); number > 0; --number) {

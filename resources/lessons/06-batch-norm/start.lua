@@ -3,7 +3,8 @@ rule("FoldNorm", "canon.BatchNorm", function(norm)
   if conv.op ~= "canon.Conv2D" or conv:use_count() > 1 then
     return decline("it has no convolution to itself", conv)
   end
-  local known = { conv:input(2), table.unpack(norm:inputs(), 2) }
+  local known = norm:inputs()
+  known[1] = conv:input(2)
   for i, value in ipairs(known) do
     if not value:is_constant() then
       return decline("a parameter varies", value)
