@@ -1,9 +1,11 @@
 #include "views/storage_chart.h"
 
 #include <QHelpEvent>
+#include <QLocale>
 #include <QPainter>
 #include <QScrollBar>
 #include <QToolTip>
+#include <cmath>
 
 #include "core/ir/text.h"
 #include "views/text.h"
@@ -208,8 +210,9 @@ void StorageChart::paint_box(QPainter& painter, const Box& box) const {
                             is_view ? Qt::DashLine : Qt::SolidLine));
   painter.drawRect(rect);
   const QString name = qt(label(*object->node));
-  if (!is_view && rect.height() >= fontMetrics().height() && rect.width() > fontMetrics().horizontalAdvance(name) + 4) {
-    painter.setPen(object->is_overwritten ? Theme(palette()).text : ink);
+  if (!is_view && !object->is_overwritten && rect.height() >= fontMetrics().height() &&
+      rect.width() > fontMetrics().horizontalAdvance(name) + 4) {
+    painter.setPen(ink);
     painter.drawText(rect, Qt::AlignCenter, name);
   }
   if (!is_selected) return;

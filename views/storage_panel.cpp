@@ -43,7 +43,6 @@ StoragePanel::StoragePanel(Session& session, QWidget* parent) : QSplitter(parent
   outline_->setHeaderHidden(true);
   outline_->setIndentation(10);
   outline_->setRootIsDecorated(false);
-  outline_->setWordWrap(true);
   outline_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
   addWidget(left);
   addWidget(outline_);
@@ -93,7 +92,8 @@ void StoragePanel::show_outline(const ObjectOutline& outline) {
   std::vector<QTreeWidgetItem*> parents{outline_->invisibleRootItem()};
   for (const auto& [depth, text, detail, node, is_fault] : outline.lines) {
     parents.resize(depth + 1);
-    auto* item = parents.emplace_back(new QTreeWidgetItem(parents.back(), {qt(text), qt(detail)}));
+    auto* item = parents.emplace_back(
+        new QTreeWidgetItem(parents.back(), {is_fault ? tr("✗ It finds something else") : qt(text), qt(detail)}));
     item->setData(0, Qt::UserRole, node);
     item->setToolTip(is_fault ? 0 : 1, tooltip(qt(is_fault ? text : detail)));
     item->setFirstColumnSpanned(is_fault);

@@ -27,6 +27,7 @@ std::string instruction_text(const NodeData& node) {
 bool leaves_in_place(const NodeData& shuffle, std::size_t slot, const NodeData& source) {
   const auto list = [&](std::string_view name) -> const Ints& { return shuffle.attributes.get(name).ints(); };
   const Ints& lengths = list("lengths");
+  if (slot >= lengths.size()) return false;  // After an invalid step.
   const Int round_length = std::reduce(lengths.begin(), lengths.end());
   const Int from = source.attributes.get("offset").integer() + list("starts").at(slot);
   const Int to = shuffle.attributes.get("offset").integer() +

@@ -96,7 +96,7 @@ class StoragePanelTest : public QObject {
     driver.raise("Storage");
     driver.rest();
     QCOMPARE(driver.chart().selected(), driver.last_node("coco.Eval", "stem/pad"));
-    QVERIFY2(driver.outline().contains("while it still needs them"), qPrintable(driver.outline()));
+    QVERIFY2(driver.outline().endsWith("Uses .load ..✗ It finds something else"), qPrintable(driver.outline()));
   }
 };
 
