@@ -182,7 +182,7 @@ Term integer_transpose_conv2d(const Term& shape, const Term& filter, const Term&
 
 Term in_bands(const Term& x, const Window& window, const std::function<Term(const Term&, const Window&)>& layer) {
   constexpr Int sums_in_a_band = Int{1} << 17U;
-  const Term whole = layer(x, window);
+  Term whole = layer(x, window);
   if (!whole.is_known() || element_count(whole.dims()) <= sums_in_a_band || !window.always_meets_image()) return whole;
   const Int height = whole.dim(1);
   const Int rows = std::max<Int>(sums_in_a_band / (element_count(whole.dims()) / height), 1);
