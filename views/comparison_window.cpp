@@ -75,6 +75,7 @@ ComparisonWindow::ComparisonWindow(ComparisonOptions options, QWidget* parent) :
   auto* activity = new ActivityBar(*statusBar());
   resize(1600, 960);
   resizeDocks(docks, {height() / 5, height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
+  resizeDocks({docks[1]}, {60 * fontMetrics().averageCharWidth()}, Qt::Horizontal);
   panes_[1]->setFocus();
 
   connect(activity, &ActivityBar::stop_requested, &session_, &ComparisonSession::cancel);

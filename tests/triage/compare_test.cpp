@@ -87,6 +87,11 @@ class CompareTest : public QObject {
     add("a right value is read by the wrong op",
         "p = Tanh(x); m = Mean(p, {1}, keep_dims=true); n = Neg(p); s = Sub(n, m); s",
         "p = Tanh(x); m = Mean(p, {1}, keep_dims=true); t = Sub(p, m); t", "n s / t");
+    add("a branch is cut off",
+        "g = f32[3,3]; y = Tanh(x); q = MatMul(y, w); s = MatMul(q, y, transpose_b=true); m = Mul(s, 0.5); "
+        "MatMul(MatMul(MatMul(Softmax(m), y), v), w); Relu(g)",
+        "g = f32[3,3]; y = Tanh(x); m = Mul(g, 0.5); MatMul(MatMul(MatMul(Softmax(m), y), v), w); Relu(g)",
+        "q s m / m");
     add("every layer wrong", "p = MatMul(x, w); q = MatMul(p, w); r = MatMul(q, w); MatMul(r, w)",
         "p = MatMul(x, v); q = MatMul(p, v); r = MatMul(q, v); MatMul(r, v)", "p / p");
     add("scale moved across a layer", "MatMul(Relu(MatMul(x, w)), v)", "MatMul(Relu(MatMul(x, Mul(w, 4))), Div(v, 4))",

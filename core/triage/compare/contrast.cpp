@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "core/triage/compare/judge.h"
+
 namespace passlens::pairing {
 namespace {
 
@@ -24,6 +26,17 @@ std::string ops_of(const Pair& pair, std::size_t side) {
                      ops.size() > most_ops_listed ? ", …" : "");
 }
 
+/// Whether two constants differ by more than storing one in the type of the other would explain.
+bool are_other_numbers(const NodeData& a, const NodeData& b) {
+  if (a.results == b.results || a.tensor().dims() != b.tensor().dims()) return a.tensor() != b.tensor();
+  const auto real = [](const NodeData& node) {
+    return Stored{node.tensor(), node.results[0].quantization}.real().value();
+  };
+  const Tensor first = real(a);
+  const double size = deviation_between(first, Tensor::filled(DType::f32, first.dims(), 0)).worst;
+  return deviation_between(first, real(b)).worst > step_of(a.results[0]) + step_of(b.results[0]) + (size / 256);
+}
+
 }  // namespace
 
 std::vector<Contrast> contrast(const Pair& pair) {
@@ -40,7 +53,9 @@ std::vector<Contrast> contrast(const Pair& pair) {
     lines[1].texts[side] = to_string(subject.type(pair.values[side]));
     lines[2].texts[side] = ops_of(pair, side);
     for (const auto& [name, value] : main[side]->is_boundary() ? Attributes() : main[side]->attributes) {
-      if (main[side]->op->attribute(name) == nullptr) continue;
+      const AttributeSpec* spec = main[side]->op->attribute(name);
+      const Attribute* other = main[1 - side]->attributes.find(name);
+      if (spec == nullptr || (value == spec->fallback && (other == nullptr || *other == value))) continue;
       Contrast& line = line_called(name);
       line.texts[side] = to_string(value);
       line.differs = side == 1 && !line.texts[0].empty() && line.texts[0] != line.texts[1];
@@ -60,9 +75,7 @@ std::vector<Contrast> contrast(const Pair& pair) {
       line.texts[side] = fmt::format("{} {}", source.results[0], to_string(source.tensor(), most_elements_listed));
       if (side == 0 || !is_same_op || slot >= main[0]->operands.size() || !main[0]->operands[slot]) continue;
       const NodeData& twin = pair.subjects[0]->graph()[main[0]->operands[slot].node];
-      line.differs = twin.is(Category::constant) && twin.problem.empty() &&
-                     twin.tensor().dtype() == source.tensor().dtype() &&
-                     (twin.tensor() != source.tensor() || twin.results != source.results);
+      line.differs = twin.is(Category::constant) && twin.problem.empty() && are_other_numbers(twin, source);
     }
   }
   return lines;

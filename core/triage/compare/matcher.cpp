@@ -153,7 +153,16 @@ std::optional<int> Matcher::repair(ValueId stuck, bool is_last_chance) {
     if (tried_.contains({suspect, true})) continue;
     const auto [ahead, is_enough] = lookahead(leader_.graph(), suspect, unlinked);
     if (ahead.empty() || !(is_enough || is_last_chance) || !tried_.emplace(suspect, is_enough).second) continue;
-    if (std::optional<Repair> found = best_repair(suspect, ahead); found && found->is_confirmed) {
+    std::optional<Repair> found = best_repair(suspect, ahead);
+    if (!(found && found->is_confirmed) && links_.of_leader(suspect) == nullptr) {
+      // An op that reads the wrong tensor may have cut a whole branch off, at whose end its counterpart lies.
+      const auto is_alike = [&](const Candidate& candidate) {
+        return candidate.arrangement.from == candidate.arrangement.to && candidate.arrangement.permutation.empty() &&
+               links_.follower.graph()[candidate.value.node].is(leader_.graph()[suspect.node].op->category);
+      };
+      found = best_repair(suspect, ahead, is_alike, region.boundary);
+    }
+    if (found && found->is_confirmed) {
       adopt(std::move(found->link));
       return leader_.place(region.nodes.front());
     }
@@ -163,14 +172,17 @@ std::optional<int> Matcher::repair(ValueId stuck, bool is_last_chance) {
 }
 
 std::optional<Matcher::Repair> Matcher::best_repair(ValueId suspect, std::span<const ValueId> ahead,
-                                                    const Filter& filter) {
+                                                    const Filter& filter, std::span<const ValueId> other_starts) {
   const std::size_t untouched = links_.mark();
   const Link* old = links_.of_leader(suspect);
   links_.release(suspect);
   const Region region = links_.leader_region(suspect, most_nodes_unlinked);
+  Region searched = region;
+  searched.boundary.insert(searched.boundary.end(), other_starts.begin(), other_starts.end());
+  searched.layers += other_starts.empty() ? 0 : layers_ahead;
   std::vector<Candidate> found;
   try {
-    if (region.is_whole) found = candidates_for(suspect, region, Search::far, links_, memo_, stop_);
+    if (region.is_whole) found = candidates_for(suspect, searched, Search::far, links_, memo_, stop_);
   } catch (const Error&) {
     found.clear();  // The suspect itself cannot be computed.
   }

@@ -48,7 +48,8 @@ class Matcher {
   std::optional<int> repair(ValueId stuck, bool is_last_chance);
   std::optional<int> unmask(const Link& weak);
   std::optional<int> guess(ValueId value);
-  std::optional<Repair> best_repair(ValueId suspect, std::span<const ValueId> ahead, const Filter& filter = {});
+  std::optional<Repair> best_repair(ValueId suspect, std::span<const ValueId> ahead, const Filter& filter = {},
+                                    std::span<const ValueId> other_starts = {});
   void adopt(Link link);
 
   Links& links_;
