@@ -56,6 +56,21 @@ std::vector<Both<ValueId>> find_pins(const Both<std::shared_ptr<const Subject>>&
   return pins;
 }
 
+/// The walk looks back only a little way, and touching fresh memory costs more than computing a value again.
+std::size_t memory_needed(const Both<Given>& models) {
+  constexpr Int tensors_kept = 32;
+  Int largest = Int{1} << 19U;
+  for (const Given& model : models) {
+    for (const NodeId id : model.graph.ids()) {
+      for (const Type& type : model.graph[id].results) {
+        if (!type.is_static()) return std::numeric_limits<std::size_t>::max();
+        if (!model.graph[id].is(Category::constant)) largest = std::max(largest, element_count(type.dims()));
+      }
+    }
+  }
+  return std::min<std::size_t>(largest, std::numeric_limits<std::uint32_t>::max()) * sizeof(float) * tensors_kept;
+}
+
 int count_of(const Report& report, Status status) {
   return static_cast<int>(std::ranges::count(report.pairs, status, [](const Pair& pair) { return pair.local.status; }));
 }
@@ -68,7 +83,7 @@ Report compare_models(const Both<Given>& untyped, const Options& options) {
   const Both<std::shared_ptr<const Snapshot>> graphs{std::make_shared<Snapshot>(models[0].graph),
                                                      std::make_shared<Snapshot>(models[1].graph)};
   const bool is_generated = models[0].inputs.empty() && models[1].inputs.empty();
-  Memo memo(options.memory_budget);
+  Memo memo(std::min(options.memory_budget, memory_needed(models)));
   const auto compare_with = [&](const std::vector<InputPair>& inputs) {
     Alignment alignment{{}, choose_leader(models), inputs, {}, options.allowance, memo, options.stop};
 
