@@ -38,6 +38,8 @@ class Reducer {
 
   Specimen run(const std::set<NodeId>& suspects) {
     isolate(suspects);
+    // Many candidates have a loop that no longer ends, which should show early.
+    const LoopLimits limits(shorten_loops(), LoopLimits::stop());
     while (cut_nodes() || drop_outputs() || bypass_nodes()) {
     }
     while (shrink_shapes()) {
@@ -92,6 +94,25 @@ class Reducer {
       for (int i = 0; i < radius; ++i) add_neighbours(best_.graph, suspects);
       if (suspects.size() == count) return false;
     }
+  }
+
+  /// Gives a low cap under which the model still runs.
+  Int shorten_loops() {
+    const std::vector<NodeId> ids = best_.graph.ids();
+    const Int given = LoopLimits::iteration_cap();
+    if (std::ranges::none_of(ids, [&](NodeId id) { return best_.graph[id].op->flow == Flow::loop; })) return given;
+    for (const NodeId id : ids) {
+      if (!best_.graph[id].operands.empty() || best_.graph[id].results.empty() ||
+          !is_integer(best_.graph[id].results[0].dtype))
+        continue;
+      // The second count is too long to be unrolled.
+      if (!accept([&] { return with_count(best_, id, 3); })) accept([&] { return with_count(best_, id, 12); });
+    }
+    for (Int cap = 16; cap < given; cap *= 4) {
+      const LoopLimits limits(cap, LoopLimits::stop());
+      if (best_.can_run()) return cap;
+    }
+    return given;
   }
 
   /// Halves first, and single nodes last.

@@ -244,7 +244,31 @@ Specimen bypass(const Specimen& whole, NodeId id, std::size_t slot, Memo& memo) 
     user.operands[use.slot] = whole.graph[id].operands[slot];
     replace_node(part.graph, user);
   }
-  return pruned(with_fresh_types(std::move(part)), memo);
+  part = with_fresh_types(std::move(part));
+  // A value that grew by a row might now double in each iteration.
+  for (const RegionId region : path_to(whole.graph, whole.graph[id].region)) {
+    const NodeData& owner = part.graph[region.owner];
+    require(owner.op->flow != Flow::loop || std::ranges::all_of(owner.results, &Type::is_static),
+            "a carried shape may grow");
+  }
+  return pruned(part, memo);
+}
+
+Specimen with_count(const Specimen& whole, NodeId id, Int count) {
+  Specimen part = whole;
+  NodeData node = whole.graph[id];
+  const bool is_given = node.is(Category::input) && node.region == RegionId() && whole.inputs.contains(node.name);
+  require(is_given || node.is(Category::constant), "it has no value of its own");
+  const Tensor was = is_given ? whole.inputs.at(node.name) : node.tensor();
+  require(is_integer(was.dtype()) && was.size() == 1 && was.at(0) > static_cast<double>(count), "it is no large count");
+  const Tensor is = Tensor::filled(was.dtype(), was.dims(), static_cast<double>(count));
+  if (is_given) {
+    part.inputs[node.name] = is;
+  } else {
+    node.attributes.set("value", is);
+    replace_node(part.graph, node);
+  }
+  return with_fresh_types(std::move(part));
 }
 
 Specimen shrink(const Specimen& whole, Int from, Int to) {

@@ -34,6 +34,9 @@ Specimen without_output(const Specimen& whole, NodeId output, Memo& memo);
 /// With the users of a node reading one of its operands instead.
 Specimen bypass(const Specimen& whole, NodeId id, std::size_t slot, Memo& memo);
 
+/// With an input or a constant that is one larger integer, and so may be the count of a loop, set to `count`.
+Specimen with_count(const Specimen& whole, NodeId id, Int count);
+
 /// With every dimension of the size `from` cropped to `to`. A dimension that a reshape merges from such ones, or splits
 /// into them, shrinks with them.
 Specimen shrink(const Specimen& whole, Int from, Int to);

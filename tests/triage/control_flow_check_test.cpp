@@ -57,6 +57,11 @@ class ControlFlowCheckTest : public QObject {
         << drops_limit << true << 1;
     QTest::newRow("in the choice of a branch")
         << std::string("tf.Sin(tf.If($bool[]{1}, f32[5]){tf.Neg(%0)}{tf.Exp(tf.Abs(%0))})") << always_then << true << 2;
+    QTest::newRow("in a long loop that grows")
+        << std::string(
+               "w = tf.While(i32[]{0}, $i32[]{500}, f32[1,2]){tf.Less(%0, %1)}"
+               "{tf.AddV2(%0, i32[]{1}); %1; tf.ConcatV2(%2, tf.Max(%2, {0}, keep_dims=true), i32[]{0})}; w#2")
+        << runs_once << false << 6;
     QTest::newRow("in the count of a loop") << loop_around("tf.Neg(x)", 1) << runs_once << true << 4;
   }
   void a_fault_is_blamed_on_its_step_and_reduces() {

@@ -16,16 +16,12 @@ using Values = std::vector<Value>;
 constexpr Int most_unrolled_iterations = 8;
 constexpr std::size_t most_unrolled_nodes = 256;
 
-Roots ops_where(const std::function<bool(const Op&)>& is_wanted) {
+Roots ops_with(std::initializer_list<Flow> flows) {
   Roots roots;
   for (const Op& op : all_ops()) {
-    if (is_wanted(op)) roots.ops.push_back(&op);
+    if (std::ranges::count(flows, op.flow) > 0) roots.ops.push_back(&op);
   }
   return roots;
-}
-
-Roots ops_with(Flow flow) {
-  return ops_where([flow](const Op& op) { return op.flow == flow; });
 }
 
 Values arguments_of(Node owner) {
@@ -196,45 +192,36 @@ Outcome hoist(Node loop) {
   return applied();
 }
 
-Outcome sink_constant(Node argument) {
-  const Node owner = owner_of(argument);
-  if (!owner) return decline("it is an input of the model");
-  if (!owner.data().problem.empty()) return decline("the node that it is inside cannot be evaluated", owner);
-  const auto index = static_cast<std::size_t>(argument.data().index());
-  const Value operand = arguments_of(owner).at(index);
-  if (!operand.is_constant()) return decline("it is not given a constant", operand.producer());
-  const bool is_loop = owner.op().flow == Flow::loop;
-  if (is_loop && Subgraph(owner, body_region).results()[index] != Subgraph(owner, body_region).arguments()[index])
-    return decline("the body changes it", owner);
-  std::vector<Use> uses = argument.output().uses();
-  std::erase_if(uses, [&](Use use) {
-    const NodeData& user = Node(owner.graph(), use.user).data();
-    const bool passes_it_on = is_loop && user.is(Category::output) && user.region.index == body_region &&
-                              user.index() == static_cast<Int>(index);
-    return passes_it_on || !user.problem.empty();
-  });
-  if (uses.empty()) return decline("nothing inside computes with it");
-  const Value constant = Subgraph(owner, argument.data().region.index).copy_in(operand);
-  for (const Use use : uses) Node(owner.graph(), use.user).set_input(use.slot, constant);
-  return applied();
+/// Gives the readers of each of those arguments a copy of its operand. A body still passes the argument on.
+void sink_into(const Subgraph& region, const Values& operands, const std::vector<bool>& sinks, bool is_body) {
+  const Values arguments = region.arguments();
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    Value constant;
+    for (const Use use : sinks[i] ? arguments[i].uses() : std::vector<Use>()) {
+      const Node user(arguments[i].graph(), use.user);
+      if (is_body && user.data().is(Category::output) && user.data().index() == static_cast<Int>(i)) continue;
+      if (!constant) constant = region.copy_in(operands[i]);
+      user.set_input(use.slot, constant);
+    }
+  }
 }
 
-/// Otherwise a file would hold weights twice: as they came, and as they were folded inside.
-Outcome drop_sunk_constants(Node owner) {
+Outcome sink_constants(Node owner) {
   const bool is_loop = owner.op().flow == Flow::loop;
   const Values operands = arguments_of(owner);
-  const Values first = Subgraph(owner, 0).arguments();
-  const Values second = Subgraph(owner, 1).arguments();
-  const Values passed_on = is_loop ? Subgraph(owner, body_region).results() : Values();
+  const Values taken = is_loop ? Subgraph(owner, body_region).arguments() : Values();
+  const Values given_back = is_loop ? Subgraph(owner, body_region).results() : Values();
+  std::vector<bool> sinks;
   std::vector<std::size_t> kept;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    const bool is_unread =
-        operands[i].is_constant() && first[i].use_count() == 0 &&
-        (is_loop ? passed_on[i] == second[i] && second[i].use_count() == 1 : second[i].use_count() == 0);
-    if (!is_unread) kept.push_back(i);
+    // A loop must carry something.
+    const bool is_needed = is_loop && (given_back[i] != taken[i] || (kept.empty() && i + 1 == operands.size()));
+    sinks.push_back(operands[i].is_constant() && !is_needed);
+    if (!sinks.back()) kept.push_back(i);
   }
-  if (is_loop && kept.empty()) kept.push_back(0);
-  if (kept.size() == operands.size()) return decline("each constant that it passes in is read");
+  if (kept.size() == operands.size()) return decline("no argument is the same constant whenever it runs");
+  for (const RegionId region : regions_of(owner.data()))
+    sink_into(Subgraph(owner, region.index), operands, sinks, is_loop && region.index == body_region);
   const Node narrower = with_only_arguments(owner, kept);
   Values results = is_loop ? operands : Values(owner.output_count());
   for (std::size_t i = 0; i < narrower.output_count(); ++i) results[is_loop ? kept[i] : i] = narrower.output(i);
@@ -246,31 +233,28 @@ Outcome drop_sunk_constants(Node owner) {
 Pass fold_constant_conditions() {
   return {"FoldConstantConditionPass",
           {
-              {"FoldConstantCondition", ops_with(Flow::conditional), fold_condition, "The condition is a constant."},
-              {"RemoveIdleLoop", ops_with(Flow::loop), remove_idle_loop,
+              {"FoldConstantCondition", ops_with({Flow::conditional}), fold_condition, "The condition is a constant."},
+              {"RemoveIdleLoop", ops_with({Flow::loop}), remove_idle_loop,
                "Constants make the condition false from the start."},
           }};
 }
 
 Pass unroll_loops() {
   return {"UnrollLoopPass",
-          {{"UnrollLoop", ops_with(Flow::loop), unroll,
+          {{"UnrollLoop", ops_with({Flow::loop}), unroll,
             "Constants settle that it runs at most 8 times, and that makes at most 256 nodes."}}};
 }
 
 Pass hoist_loop_invariants() {
   return {"HoistLoopInvariantPass",
-          {{"HoistLoopInvariant", ops_with(Flow::loop), hoist,
+          {{"HoistLoopInvariant", ops_with({Flow::loop}), hoist,
             "A node reads only values that no iteration changes, and either cannot fail or is sure to run."}}};
 }
 
 Pass sink_constant_arguments() {
-  const Roots inputs = ops_where([](const Op& op) { return op.category == Category::input; });
-  return {
-      "SinkConstantArgumentPass",
-      {{"SinkConstantArgument", inputs, sink_constant, "A region's argument is the same constant whenever it runs."},
-       {"DropSunkConstants", ops_where([](const Op& op) { return op.flow != Flow::none; }), drop_sunk_constants,
-        "No region reads those arguments."}}};
+  return {"SinkConstantArgumentPass",
+          {{"SinkConstantArguments", ops_with({Flow::conditional, Flow::loop}), sink_constants,
+            "An argument of its regions is the same constant whenever they run."}}};
 }
 
 }  // namespace passlens::passes
