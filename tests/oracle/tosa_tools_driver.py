@@ -33,7 +33,7 @@ def generate(op: str, folder: Path, seed: int) -> list[Path]:
     command = [Path(sys.executable).with_name("tosa_verif_build_tests"), "--tosa-version", "1.0.2", "-o", folder]
     command += ["--filter", f"^{op}$", "--seed", seed, "--test-type", "both", "--tensor-dim-range", "1,9"]
     if op.endswith("fft2d"):
-        command += ["--target-shape", "1,1,1", "2,4,8", "1,8,2", "3,1,16", "1,32,1"]
+        command += ["--target-shape", "1,32,64", "8,4,64", "64,1,32", "32,32,1"]  # It makes no smaller ones.
     else:
         command += ["--test-selection-config", HOME / "conformance/cts-config_v1.0.json", "--maximum-tests", 5]
     command += ["--max-resize-output-dim", 64, "--extension", *(f"tosa-ext-{name}" for name in EXTENSIONS)]

@@ -169,14 +169,29 @@ std::function<Value(const Quantized&)> clamping(float low, float high) {
   };
 }
 
+/// The least float that is rounded to more than `steps` steps of `scale`.
+float least_above(float steps, float scale) {
+  float x = (steps + 0.5F) * scale;
+  while (std::isfinite(x) && std::round(x / scale) > steps) x = std::nextafter(x, -HUGE_VALF);
+  while (std::round(x / scale) <= steps) x = std::nextafter(x, HUGE_VALF);
+  return x;
+}
+
 Value quantize(const Quantized& q) {
   const Grid out = q.out();
   if (!is_float(q[0].type().dtype))
     return scaled(q[0], q.in().zero, {Multiplier::of(double{q.in().scale} / out.scale)}, out);
-  const Value steps = q[0] * (1 / double{out.scale});
-  const Value nearest = select(steps < 0.0, each(tosa::ceil, {steps - 0.5}), each(tosa::floor, {steps + 0.5}));
-  const Value raw = nearest + static_cast<double>(out.zero);
-  return out.dtype == u8 ? cast(raw, u8) : make(tosa::cast, {raw}, {{tosa::out_type, out.dtype}});
+  // TOSA cannot divide. A reciprocal tells the two nearest integers, and a table which of them TFLite would take.
+  const auto [low, high] = kernels::bounds_of(out.dtype);
+  std::vector<double> thresholds;
+  for (Int raw = low; raw < high; ++raw)
+    thresholds.push_back(least_above(static_cast<float>(raw - out.zero), out.scale));
+  const Value steps = each(tosa::floor, {q[0] * (1 / double{out.scale})}) + static_cast<double>(out.zero - low);
+  const Value held =
+      make(tosa::clamp, {steps}, {{"max_val", static_cast<double>(high - low - 1)}, {"nan_mode", "IGNORE"}});
+  const Value below = make(tosa::cast, {held}, {{tosa::out_type, i32}});
+  const Value threshold = gather(constant(below, Tensor::of(f32, {high - low}, thresholds)), below, 0);
+  return cast(below + cast(each(tosa::greater_equal, {q[0], threshold}), i32) + static_cast<double>(low), out.dtype);
 }
 
 Value dequantize(const Quantized& q) { return (cast(q[0], f32) - static_cast<double>(q.in().zero)) * q.in().scale; }

@@ -44,6 +44,7 @@ struct Axis {
   }
 
   Value by_gathering(Value x, Int axis) const {
+    if (positions.size() == x.type().dim(axis)) return x;
     const auto pixels = [&](k::Unary rounding) { return k::unary(rounding, positions); };
     const Value low = gather(x, constant(x, pixels(k::Unary::floor).value()), axis);
     const Tensor fractions = (positions - pixels(k::Unary::floor)).value();
