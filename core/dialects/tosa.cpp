@@ -70,7 +70,7 @@ std::pair<double, double> range_of(DType dtype) {
 std::vector<Op> table() {
   static const std::vector<std::string_view> annotations{location, result_names};
   std::vector<Op> ops;
-  for (const auto group : {layer_rows, elementwise_rows, movement_rows}) {
+  for (const auto group : {layer_rows, pool_rows, elementwise_rows, movement_rows}) {
     for (Op& op : group()) ops.emplace_back(checked(std::move(op))).annotations = &annotations;
   }
   return ops;
@@ -144,6 +144,21 @@ Term zero_point(const Call& c, std::size_t slot, DType dtype) {
   require_vector(c, slot, dtype, 1);
   require(dtype == i8 || !c[slot].is_known() || c[slot].real() == 0, "the zero point of {} must be 0", dtype);
   return k::with_dims(c[slot], {});
+}
+
+void require_accumulator(const Call& c, DType widest) {
+  const DType given = c("acc_type").dtype();
+  require(given == widest || (given == f16 && c[0].dtype() == f16), "{} cannot be summed in {}", c[0].dtype(), given);
+}
+
+k::Window exact_window(k::Window window, const k::Pair& image) {
+  window.output_size(image);
+  for (const std::size_t axis : {0, 1}) {
+    const Int travel = image[axis] + window.before[axis] + window.after[axis] - window.reach(axis);
+    require(image[axis] == unknown_dim || travel % window.strides[axis] == 0,
+            "a stride of {} does not divide the {} pixels that the window travels", window.strides[axis], travel);
+  }
+  return window;
 }
 
 const Ints& list(const Attributes& attributes, std::string_view name, std::size_t size) {

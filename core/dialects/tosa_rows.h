@@ -7,6 +7,7 @@
 namespace passlens::tosa {
 
 std::vector<Op> layer_rows();
+std::vector<Op> pool_rows();
 std::vector<Op> elementwise_rows();
 std::vector<Op> movement_rows();
 
@@ -27,6 +28,10 @@ Term as_int4(const Call& c, const Term& x);
 void require_vector(const Call& c, std::size_t slot, DType dtype, Int size);
 /// That operand as a scalar of `dtype`. It must be zero, unless that is int8.
 Term zero_point(const Call& c, std::size_t slot, DType dtype);
+/// Sums in float16 are computed more precisely, which the specification allows.
+void require_accumulator(const Call& c, DType widest);
+/// TOSA leaves nothing over: the last window ends where the padded image does.
+kernels::Window exact_window(kernels::Window window, const kernels::Pair& image);
 /// An attribute that must have `size` entries.
 const Ints& list(const Attributes& attributes, std::string_view name, std::size_t size);
 /// The attribute `axis`, which TOSA never counts from the end.

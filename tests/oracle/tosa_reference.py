@@ -47,7 +47,7 @@ def mismatch(actual: Outcome, expected: Outcome, slack: float = 1, steps: int = 
             return f"{name} is {got.dtype}{list(got.shape)}, not {wanted.dtype}{list(wanted.shape)}"
         ours, theirs = got.astype(float), wanted.astype(float)
         scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
-        allowed = slack * TOLERANCES.get(wanted.dtype.name, 0) * scale + steps
+        allowed = slack * TOLERANCES.get(wanted.dtype.name, 0) * scale + steps * (1 + scale * 2**-21)
         wrong = ~np.isclose(ours, theirs, rtol=0, atol=allowed, equal_nan=True)
         if wrong.any():
             return f"{wrong.sum()} of {wrong.size} in {name} differ, as {ours[wrong][0]} from {theirs[wrong][0]}"
@@ -102,7 +102,7 @@ class Judge:
         if expected.status == "crash" or "Unsupported rank" in expected.message:
             self.counts["beyond the reference model"] += 1
             return
-        # The specification leaves INEXACT_ROUND to the implementation.
+        # The specification leaves INEXACT_ROUND to the implementation, and the reference model uses floats.
         steps = int("_rmI_" in case.name)
         if not self.note(case, expected.status, mismatch(self.run(model, inputs), expected, steps=steps)):
             return
