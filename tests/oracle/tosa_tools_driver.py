@@ -43,7 +43,9 @@ def generate(op: str, folder: Path, seed: int) -> list[Path]:
 
 def inputs_of(case: Path) -> Arrays:
     description = json.loads((case / "desc.json").read_text())
-    return {name: load(case / file) for name, file in zip(description["ifm_name"], description["ifm_file"], strict=True)}
+    return {
+        name: load(case / file) for name, file in zip(description["ifm_name"], description["ifm_file"], strict=True)
+    }
 
 
 def as_json(model: Path, scratch: Path) -> dict[str, Any]:
