@@ -108,10 +108,21 @@ void BreakpointsPanel::add_actions() {
 }
 
 void BreakpointsPanel::offer_subjects() {
-  const auto job = [this, kind = typed_kind(),
+  // A pass or a rule that has taken no step yet may be the very one that the user is working on.
+  QStringList planned;
+  for (const Phase& phase : session_.debugger()->plan()) {
+    for (const Pass& pass : phase.passes) {
+      if (typed_kind() == Kind::pass) planned << qt(pass.name);
+      for (const Rule& rule : typed_kind() == Kind::rule ? std::span(pass.rules) : std::span<const Rule>())
+        planned << qt(rule.name);
+    }
+  }
+  const auto job = [this, planned, kind = typed_kind(),
                     history = session_.debugger()->history()](const Worker::Context& context) {
     QStringList names;
     for (const std::string& subject : subjects_for(kind, *history)) names << qt(subject);
+    names << planned;
+    names.removeDuplicates();
     context.report([this, names] { subjects_->setStringList(names); });
   };
   worker_.start(job, failure_to(session_));

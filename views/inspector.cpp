@@ -7,9 +7,9 @@ namespace passlens::views {
 namespace {
 
 /// With places to break a line, which long names and types otherwise lack.
-QString breakable(const std::string& text) {
+QString breakable(const std::string& text, const QString& joints = "/~[") {
   QString escaped = text.empty() ? "–" : html(text);
-  for (const QChar joint : {'/', '~', '[', '_'}) escaped.replace(joint, QString("&#8203;") + joint);
+  for (const QChar joint : joints) escaped.replace(joint, QString("&#8203;") + joint);
   return escaped;
 }
 
@@ -17,7 +17,7 @@ QString breakable(const std::string& text) {
 QString row(const Inspection::Line& line, bool compares, const Theme& theme) {
   const bool differs = compares && line.before != line.after;
   const QString name = QString("<td style='color: %1'>%2%3</td>")
-                           .arg(theme.faint_text.name(), differs ? "≠&nbsp;" : "", breakable(line.name));
+                           .arg(theme.faint_text.name(), differs ? "≠&nbsp;" : "", breakable(line.name, "_"));
   if (!differs)
     return QString("<tr>%1<td colspan=2>%2</td></tr>")
         .arg(name, breakable(line.after.empty() ? line.before : line.after));

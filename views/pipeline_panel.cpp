@@ -59,8 +59,8 @@ QList<QAction*> PipelinePanel::add_actions(MainWindow& window) {
     return action;
   };
   tree_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  QAction* up = add_edit(tr("Run the Pass &Earlier"), tr("Alt+Up"), [this] { tree_->move_current(false); });
-  QAction* down = add_edit(tr("Run the Pass &Later"), tr("Alt+Down"), [this] { tree_->move_current(true); });
+  QAction* up = add_edit(tr("Run the Pass &Earlier"), tr("Ctrl+Shift+Up"), [this] { tree_->move_current(false); });
+  QAction* down = add_edit(tr("Run the Pass &Later"), tr("Ctrl+Shift+Down"), [this] { tree_->move_current(true); });
   add_edit(tr("Switch the Phase's &Strategy"), tr("Ctrl+Shift+P"), [this] { tree_->switch_strategy(); });
   menu->addSeparator();
   undo_ = menus.add(menu, tr("&Undo the Last Change"), {QKeySequence::Undo}, [this] {

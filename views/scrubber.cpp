@@ -38,6 +38,7 @@ void Scrubber::paintEvent(QPaintEvent* event) {
   painter.setPen(QPen(theme.problem_text, 2));
   for (const triage::Finding& finding : session_.report().findings) {
     const QRectF box(x_of(finding.step) - radius, 1, 2 * radius, 2 * radius);
+    painter.fillRect(box.adjusted(-3, -1, 3, 1), palette().window());
     painter.drawLine(box.topLeft(), box.bottomRight());
     painter.drawLine(box.bottomLeft(), box.topRight());
   }

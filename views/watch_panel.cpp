@@ -35,7 +35,7 @@ WatchPanel::WatchPanel(MainWindow& window) : session_(window.session()), worker_
     window.show_panel(tr("Watch"));
     add_selected();
   });
-  confine_to(*this, window.menus().add(menu, tr("Re&move Watch"), {tr("Backspace")}, [this] { remove_current(); }));
+  confine_to(*this, window.menus().add(menu, tr("Re&move Watch"), {tr("Shift+Del")}, [this] { remove_current(); }));
   connect(&session_, &Session::opened, this, [this] {
     retire(std::exchange(values_, std::make_shared<std::optional<Values>>()));
     const Path& file = session_.debugger()->model()->options.file;

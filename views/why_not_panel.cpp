@@ -35,7 +35,11 @@ WhyNotPanel::WhyNotPanel(MainWindow& window) : window_(window), session_(window.
   connect(&session_, &Session::answered, empty, [empty] { empty->setText(tr("No rule takes this op.")); });
   connect(&session_, &Session::answered, this, &WhyNotPanel::show_answers);
   connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
-    if (item != nullptr) session_.highlight(answers_.at(indexOfTopLevelItem(item)).matched);
+    if (item == nullptr) return;
+    const Answer& answer = answers_.at(indexOfTopLevelItem(item));
+    std::vector<NodeId> nodes = answer.matched;
+    if (answer.outcome.objection != no_node) nodes.push_back(answer.outcome.objection);
+    session_.highlight(std::move(nodes));
   });
   connect(this, &QTreeWidget::clicked, this, &WhyNotPanel::follow);
   connect(this, &QTreeWidget::activated, this,

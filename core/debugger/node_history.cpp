@@ -83,6 +83,8 @@ NodeHistory history_of(const History& history, ValueId value) {
   for (const auto& [id, event] : ancestors_of(history, {value.node})) {
     if (event.step == 0) result.from_file.push_back(id);
   }
+  std::ranges::stable_partition(result.from_file,
+                                [&](NodeId id) { return !history.initial()[id].is(Category::constant); });
   return result;
 }
 

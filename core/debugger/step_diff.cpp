@@ -10,7 +10,8 @@ namespace {
 
 using enum DiffLine::Kind;
 
-/// The nodes that the step touched on one side of it, and those that they read, each after its operands.
+/// The nodes that the step touched on one side of it, and those that the new or dead ones read, each after its
+/// operands.
 std::vector<DiffLine> lines_of(const Snapshot& graph, const Step& step, DiffLine::Kind kind) {
   std::vector<NodeId> changed;
   std::unordered_set<NodeId> shown;
@@ -18,6 +19,7 @@ std::vector<DiffLine> lines_of(const Snapshot& graph, const Step& step, DiffLine
     if (!graph.contains(change.id)) continue;
     changed.push_back(change.id);
     shown.insert(change.id);
+    if (change.before && change.after) continue;
     for (const ValueId operand : graph[change.id].operands) shown.insert(operand.node);
   }
   std::vector<DiffLine> lines;
@@ -74,18 +76,25 @@ std::vector<DiffLine> diff_of(Cursor& cursor) {
       if (was[next].kind == context || !paired.contains(was[next].node)) write_once(was[next]);
     }
   };
+  // What a replacement was built from goes after what it made dead, as in any diff.
+  std::vector<DiffLine> pending;
+  const auto write_up_to = [&](std::size_t end) {
+    write_unpaired_up_to(end);
+    std::ranges::move(pending, std::back_inserter(lines));
+    pending.clear();
+  };
   for (DiffLine& line : is) {
     if (line.kind == context) {
       write_once(line);
-      continue;
-    }
-    if (const auto old = older.find(line.node); old != older.end()) {
-      write_unpaired_up_to(position.at(old->second));
+    } else if (const auto old = older.find(line.node); old != older.end()) {
+      write_up_to(position.at(old->second));
       if (write_once(was[position.at(old->second)])) lines.back().pairs_with_next = true;
+      lines.push_back(std::move(line));
+    } else {
+      pending.push_back(std::move(line));
     }
-    lines.push_back(std::move(line));
   }
-  write_unpaired_up_to(was.size());
+  write_up_to(was.size());
   return lines;
 }
 

@@ -15,7 +15,7 @@ struct DiffLine {
   bool pairs_with_next = false;
 };
 
-/// The nodes that the cursor's last step changed, each after its operands, and the unchanged nodes that they read.
+/// The nodes that the cursor's last step changed, each after its operands, and what the new and the dead ones read.
 /// The cursor ends where it was.
 std::vector<DiffLine> diff_of(Cursor& cursor);
 

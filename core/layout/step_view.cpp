@@ -41,7 +41,10 @@ StepView::StepView(const Cursor& cursor, Detail detail) : graph_(cursor.graph())
     for (const ValueId operand : change.before->operands) former_users_[operand.node].push_back(change.id);
   }
   for (const Edit& edit : step_->edits) {
+    if (step_->root != no_node && (edit.kind == Edit::Kind::set || edit.kind == Edit::Kind::rewire))
+      edited_.insert(edit.subject.node);
     if (edit.kind != Edit::Kind::replace) continue;
+    replaced_.insert(edit.subject.node);
     const Change* old = step_->change(edit.subject.node);
     const Change* heir = step_->change(edit.other.node);
     if (old == nullptr || heir == nullptr || old->after || heir->before || old->before->is(Category::constant))
@@ -94,13 +97,8 @@ Mark StepView::mark(Side side, NodeId id) const {
   const Change* change = step_ != nullptr ? step_->change(id) : nullptr;
   if (change == nullptr) return Mark::none;
   if (!change->before) return Mark::created;
-  if (!change->after) {
-    const auto replaces_it = [&](const Edit& edit) {
-      return edit.kind == Edit::Kind::replace && edit.subject.node == id;
-    };
-    return side == after ? Mark::ghost : std::ranges::any_of(step_->edits, replaces_it) ? Mark::replaced : Mark::dead;
-  }
-  if (step_->edits_in_place(id)) return Mark::edited;
+  if (!change->after) return side == after ? Mark::ghost : replaced_.contains(id) ? Mark::replaced : Mark::dead;
+  if (edited_.contains(id)) return Mark::edited;
   return side == after && moves_operands(*change) ? Mark::rewired : Mark::none;
 }
 

@@ -39,6 +39,8 @@ class StepView {
   const Snapshot& graph_;
   Detail detail_;
   const Step* step_ = nullptr;
+  std::set<NodeId> replaced_;  ///< A range of steps may have as many edits as the graph has nodes.
+  std::set<NodeId> edited_;
   std::map<NodeId, NodeId> slot_of_;
   std::map<NodeId, NodeId> heir_of_;
   std::map<NodeId, std::vector<NodeId>> former_users_;  ///< Among the nodes whose operands the step changed.

@@ -275,7 +275,8 @@ class DebuggingTest : public QObject {
         QString(
             "F11 F11 F10 Left Ctrl+Left End Home F5 Ctrl+Shift+F5 Ctrl+F5 F9 Ctrl+F9 Shift+F9 Ctrl+Shift+F9 Ctrl+K "
             "Ctrl+R Shift+F5 Ctrl+P Shift+Left Shift+Right Ctrl+T Ctrl+Shift+R Ctrl+Shift+T Ctrl+Return Ctrl+Return "
-            "Ctrl+Z Alt+1 Alt+2 Alt+3 Alt+7 Alt+Up Alt+Down Ctrl+Shift+P Down Down Space Return Esc F6 Ctrl+Shift+C")
+            "Ctrl+Z Alt+1 Alt+2 Alt+3 Alt+7 Ctrl+Shift+Up Ctrl+Shift+Down Ctrl+Shift+P Down Down Space Return Esc F6 "
+            "Ctrl+Shift+C")
             .split(' ');
     Random random(11);
     for (int i = 0; i < 1500; ++i) {
