@@ -12,7 +12,7 @@ StepTree::StepTree(Session& session, QWidget* parent) : QTreeView(parent), sessi
   setAccessibleName(tr("Phases, passes and steps"));
   setUniformRowHeights(true);
   setHeaderHidden(true);
-  setIndentation(12);
+  setIndentation(10);
   setTextElideMode(Qt::ElideMiddle);
   setSelectionMode(ContiguousSelection);
   header()->setStretchLastSection(false);

@@ -27,7 +27,7 @@ class StepTree : public QTreeView {
   /// To the last step of this pass, or from there to the last of the next.
   void finish_pass();
 
-  QSize sizeHint() const override { return {fontMetrics().averageCharWidth() * 42, 400}; }
+  QSize sizeHint() const override { return {fontMetrics().averageCharWidth() * 47, 400}; }
 
  protected:
   void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;

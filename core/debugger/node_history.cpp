@@ -28,20 +28,19 @@ Event event_at(const History& history, const Trail& trail, int number) {
   const ValueId was = trail.nearest_at(number - 1);
   const ValueId is = trail.nearest_at(number);
   const auto name = [&](ValueId value) { return label(*history.latest(value.node)); };
-  if (!is) return {number, was.node, name(was) + " is removed"};
+  if (!is) return {number, was.node, "is removed"};
   const Change* change = step.change(is.node);
-  if (was.node == is.node)
-    return {number, is.node, name(is) + " " + what_changed(history, step, *change->before, *change->after)};
+  if (was.node == is.node) return {number, is.node, what_changed(history, step, *change->before, *change->after)};
   Event event{number, is.node};
   if (change != nullptr && !change->before) event.origins = change->after->origins;
   if (!was) {
     event.text = name(is) + " is made";
   } else if (replacement_of(step, was) == is) {
-    event.text = fmt::format("{} → {}", name(was), name(is));
+    event.text = "becomes " + name(is);
   } else if (replacement_of(step, step.main_edit().subject) == is) {
-    event.text = fmt::format("{} merges into {}", name(was), name(is));
+    event.text = "merges into " + name(is);
   } else {
-    event.text = fmt::format("{} is made for {}", name(is), name(was));
+    event.text = "gives rise to " + name(is);
   }
   return event;
 }

@@ -84,7 +84,7 @@ class FollowingTest : public QObject {
 
   void a_history_goes_from_the_file_to_the_end() {
     COMPARE_TEXT(told(history_of(history_, {7}).events),
-                 "0 tfl.ABS 'n3'; 1 abs_3 now reads pull_0; 2 abs_3 → square_7; 3 square_7 merges into tanh_8; ");
+                 "0 tfl.ABS 'n3'; 1 now reads pull_0; 2 becomes square_7; 3 merges into tanh_8; ");
     const NodeHistory last = history_of(history_, {8});
     QVERIFY(std::ranges::is_permutation(last.events.back().origins, std::vector<NodeId>{4, 6, 7}));
     QCOMPARE(last.ancestors.at(6).step, 2);

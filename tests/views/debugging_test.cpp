@@ -171,7 +171,7 @@ class DebuggingTest : public QObject {
     for (const char* source : {"tf.Conv2D 'conv1'", "tf.AddV2 'add'", "tf.Relu 'relu'", "const 'add/amount'"})
       QVERIFY2(rows.mid(rows.indexOf("Made from, in the file")).contains(source), source);
     QVERIFY(rows.filter("conv2'").isEmpty());
-    history.setCurrentItem(history.findItems("relu_5 → ", Qt::MatchStartsWith).at(0));
+    history.setCurrentItem(history.findItems("becomes relu_", Qt::MatchStartsWith).at(0));
     QTest::keyClick(&history, Qt::Key_Return);
     w.settle();
     QCOMPARE(w.rule(), "CanonicalizeRelu");
