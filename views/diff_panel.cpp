@@ -110,7 +110,7 @@ DiffPanel::DiffPanel(MainWindow& window)
   const std::function<void()> refresh =
       when_seen(*window.add_panel({.title = tr("Diff"), .content = this, .key = tr("Alt+7")}), [this] { request(); });
   confine_to(*this,
-             window.menus().add(window.menus().menu(tr("&Debug")), tr("Copy the &Diff"), {QKeySequence::Copy}, [this] {
+             window.menus().add(window.menus().menu(tr("&Debug")), tr("Copy the &Diff"), {tr("Ctrl+Shift+D")}, [this] {
                const auto job = [shown = session_.shown_steps(), cursor = cursor_](const Worker::Context& context) {
                  Cursor& reader = cursor->of(*shown);
                  reader.seek(shown->position());

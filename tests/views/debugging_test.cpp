@@ -219,7 +219,7 @@ class DebuggingTest : public QObject {
     w.click_node(layout::before, "x");
     QCOMPARE(diff.currentIndex().row(), 0);
     diff.setFocus();
-    w.press(Qt::Key_C, control);
+    w.press(Qt::Key_D, control_shift);
     QCOMPARE(QApplication::clipboard()->text(), rows.join('\n') + '\n');
   }
 
