@@ -119,11 +119,9 @@ void ScenePainter::paint_wire(const Wire& wire) {
     const double opacity = wire.ends[side_] == overlay_.pointed_at ? 0.7 : 0.25;
     painter_.strokePath(path, QPen(Theme::faded(Theme::selection, opacity), 6, Qt::SolidLine, Qt::FlatCap));
   }
-  painter_.strokePath(path, QPen(color,
-                                 zoom_ < zoom_for_titles ? 0
-                                 : is_changed && is_here ? 2
-                                                         : 1,
-                                 style, Qt::FlatCap));
+  painter_.strokePath(
+      path, QPen(color, zoom_ < zoom_for_titles ? 0 : (is_changed && is_here ? 2 : 1) * std::max(1.0, 0.8 / zoom_),
+                 style, Qt::FlatCap));
   if (!wire.has_arrow || !is_here || zoom_ < zoom_for_titles) return;
   const QPointF tip = to_qt(wire.curve.back());
   QLineF shaft(tip, to_qt(wire.curve[wire.curve.size() - 3]));

@@ -10,6 +10,12 @@ using namespace layout::metrics;
 constexpr double corner = 5;
 constexpr double inset = 6;
 
+QFont shrunk_to_fit(QFont font, const QString& text, double width, int fewest_pixels) {
+  while (font.pixelSize() > fewest_pixels && QFontMetricsF(font).horizontalAdvance(text) > width)
+    font.setPixelSize(font.pixelSize() - 1);
+  return font;
+}
+
 }  // namespace
 
 void ScenePainter::paint_stub(const QRectF& rect, const Face& face) {
@@ -83,8 +89,10 @@ void ScenePainter::paint_large_title(const QRectF& rect, const Face& face, const
   QFont font = title_font_;
   font.setPixelSize(22);
   font.setWeight(QFont::Normal);
-  paint_text(rect.adjusted(inset, 0, -inset, 0), glyph + qt(is_named ? node.name : node.op->short_name()), font,
-             Theme::text_on(fill), Qt::AlignHCenter, is_named ? Qt::ElideMiddle : Qt::ElideRight);
+  const QString title = glyph + qt(is_named ? node.name : node.op->short_name());
+  const QRectF inside = rect.adjusted(inset, 0, -inset, 0);
+  paint_text(inside, title, shrunk_to_fit(font, title, inside.width(), 17), Theme::text_on(fill), Qt::AlignHCenter,
+             is_named ? Qt::ElideMiddle : Qt::ElideRight);
 }
 
 void ScenePainter::paint_lines(const QRectF& rect, const Face& face) {
@@ -153,10 +161,7 @@ void ScenePainter::paint_values(const QRectF& node, const std::vector<std::strin
 
 /// Numbers that do not fit get smaller, because a cut would change them.
 void ScenePainter::paint_numbers(const QRectF& rect, const QString& text) {
-  QFont font = small_font_;
-  while (font.pixelSize() > 6 && QFontMetricsF(font).horizontalAdvance(text) > rect.width())
-    font.setPixelSize(font.pixelSize() - 1);
-  paint_text(rect, text, font, theme_.text, Qt::AlignRight);
+  paint_text(rect, text, shrunk_to_fit(small_font_, text, rect.width(), 6), theme_.text, Qt::AlignRight);
 }
 
 void ScenePainter::paint_caption(const QRectF& node, const Face& face) {
