@@ -21,6 +21,7 @@ constexpr unsigned prefers_dark = 1;
 DesktopPortal::DesktopPortal() {
   // Without an address, asking for the bus would start one.
   if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS")) return;
+  qRegisterMetaType<QDBusVariant>();  // The slots are found by the names of their parameters.
   QDBusConnection bus = QDBusConnection::sessionBus();
   bus.connect(service, path, settings, "SettingChanged", this, SLOT(take_setting(QString, QString, QDBusVariant)));
   bus.callWithCallback(QDBusMessage::createMethodCall(service, path, settings, "Read") << scheme_group << scheme_key,
