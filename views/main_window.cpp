@@ -144,7 +144,7 @@ void MainWindow::add_status_bar() {
     statusBar()->addPermanentWidget(widget);
     widget->hide();
   }
-  statusBar()->setFixedHeight(fontMetrics().height() + 10);
+  statusBar()->setMinimumHeight(fontMetrics().height() + 10);
   connect(stop, &QPushButton::clicked, &session_, &Session::cancel);
   connect(&session_, &Session::noted, statusBar(),
           [this](const QString& message) { statusBar()->showMessage(message, 10000); });
@@ -201,6 +201,11 @@ void MainWindow::show_model(bool is_same_model) {
   for (const QString& title : {tr("Passes"), tr("History"), tr("Rule")}) dock(title)->raise();
   resizeDocks({dock(tr("Inspector")), dock(tr("Value")), dock(tr("Rule")), dock(tr("Passes")), dock(tr("History"))},
               {height() / 2, height() / 2, height() / 5, height() * 3 / 5, height() / 3}, Qt::Vertical);
+  const int letter = fontMetrics().averageCharWidth();
+  if (dock(tr("Lesson"))->isHidden()) {
+    resizeDocks({dock(tr("Passes")), dock(tr("Inspector"))},
+                {std::min(width() / 5, 48 * letter), std::min(width() / 4, 64 * letter)}, Qt::Horizontal);
+  }
 }
 
 void MainWindow::show_ending(const std::vector<NodeVersion>& problems) {

@@ -6,6 +6,7 @@
 
 #include "views/graph_pane.h"
 #include "views/main_window.h"
+#include "views/search_panel.h"
 
 using namespace passlens;
 using namespace passlens::views;
@@ -57,5 +58,10 @@ int main(int argc, char** argv) {
     measure(window, "previous rewrite", [&](int) { QTest::keyClick(&window, Qt::Key_Left); });
     measure(window, "pan", [&](int) { window.camera().pan({0, -40}); });
     measure(window, "zoom out and in", [&](int i) { window.camera().zoom_by(i < samples / 2 ? 0.92 : 1 / 0.92); });
+    QTest::keyClick(&window, Qt::Key_F, Qt::ControlModifier);
+    measure(window, "search", [&](int i) {
+      window.findChild<QLineEdit*>("query")->setText(QString::number(i));
+      wait_until([&] { return !window.findChild<SearchPanel*>()->is_busy(); });
+    });
   }
 }

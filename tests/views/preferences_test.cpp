@@ -89,6 +89,22 @@ class PreferencesTest : public QObject {
     QTRY_VERIFY(!is_dark(w.pane(layout::after)));
   }
 
+  void larger_text_reaches_every_widget_and_the_graph() {
+    WindowDriver w(WindowDriver::example("residual.pbtxt"));
+    std::map<QWidget*, double> sizes;
+    for (QWidget* widget : w.window.findChildren<QWidget*>()) {
+      if (widget->isVisible()) sizes[widget] = widget->font().pointSizeF();
+    }
+    const double zoom = w.window.camera().zoom();
+    w.press(Qt::Key_BracketRight, Qt::ControlModifier);
+    w.press(Qt::Key_BracketRight, Qt::ControlModifier);
+    QTRY_VERIFY(w.window.camera().zoom() > 1.2 * zoom);
+    for (QWidget* widget : w.window.findChildren<QWidget*>()) {
+      QVERIFY2(!sizes.contains(widget) || widget->font().pointSizeF() > 1.4 * sizes[widget],
+               qPrintable(widget->metaObject()->className() + (" " + widget->objectName())));
+    }
+  }
+
   void ticks_docks_and_files_come_back() {
     const Path model = folder_.write("a & b.pbtxt", test::example("tanh.pbtxt"));
     const QString file = qt_path(folder_ / "settings.ini");
