@@ -2,6 +2,7 @@
 
 #include <QGuiApplication>
 #include <QIconEngine>
+#include <QPainter>
 #include <QPainterPath>
 #include <QPalette>
 
@@ -11,7 +12,7 @@ namespace {
 class PathIcon : public QIconEngine {
  public:
   /// The path lies between -8 and 8 both ways.
-  explicit PathIcon(QPainterPath path) : path_(std::move(path)) {}
+  explicit PathIcon(const QPainterPath& path) : path_(path) {}
 
   QIconEngine* clone() const override { return new PathIcon(path_); }
 
@@ -62,8 +63,8 @@ QIcon arrow_icon(Arrow arrow, Qt::ArrowType direction) {
 
 QIcon cross_icon() {
   QPainterPath lines;
-  lines.addPolygon(QPolygonF({{-5, -5}, {5, 5}}));
-  lines.addPolygon(QPolygonF({{-5, 5}, {5, -5}}));
+  lines.addPolygon(QPolygonF{QPointF(-5, -5), QPointF(5, 5)});
+  lines.addPolygon(QPolygonF{QPointF(-5, 5), QPointF(5, -5)});
   return stroked(lines);
 }
 

@@ -64,7 +64,12 @@ class PreferencesTest : public QObject {
     for (const QAction* title : w.window.menuBar()->actions())
       by_key[QKeySequence::mnemonic(title->text()).toString()] << title->text();
     for (const QAction* action : w.window.findChildren<QAction*>()) {
-      for (const QKeySequence& key : action->shortcuts()) by_key[key.toString()] << action->text();
+      // Panels may share a key that works only inside them, but not with the window.
+      const bool is_confined = action->shortcutContext() != Qt::WindowShortcut;
+      for (const QKeySequence& key : action->shortcuts()) {
+        QStringList& owners = by_key[key.toString()];
+        if (!is_confined || !owners.contains("a panel")) owners << (is_confined ? "a panel" : action->text());
+      }
       if (!action->shortcut().isEmpty() && !in_menus.contains(action)) faults << action->text() + " is in no menu";
     }
     for (const QShortcut* shortcut : w.window.findChildren<QShortcut*>())
