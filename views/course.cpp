@@ -152,7 +152,7 @@ void Course::show_case(const teaching::Case& chosen, const CaseMark& mark) {
 }
 
 void Course::run_edited_rules() {
-  if (session_.debugger() == nullptr || !lesson_ || arrival_) return;
+  if (session_.debugger() == nullptr || !lesson_ || (arrival_ && !session_.is_idle())) return;
   PipelineOptions options = session_.debugger()->options();
   const teaching::Setup& page = lesson_->pages[page_].setup;
   if (std::ranges::count(options.rule_files, Path(teaching::own_rules)) > 0) {
@@ -190,8 +190,11 @@ void Course::go_to_step(const QString& step) {
   if (step.isEmpty()) return;
   bool is_number = false;
   if (const int number = step.toInt(&is_number); is_number) return session_.go_to(number);
+  const bool is_before = step.startsWith("before ");
+  const std::string name = step.section(' ', is_before ? 1 : 0).toStdString();
   for (int number = 1; number <= session_.step_count(); ++number) {
-    if (qt(session_.step(number).rule) == step || qt(session_.step(number).pass) == step) return session_.go_to(number);
+    if (session_.step(number).rule == name || session_.step(number).pass == name)
+      return session_.go_to(is_before ? number - 1 : number);
   }
   session_.go_to(session_.step_count());
   if (step != "end" && step != qt(teaching::own_rules)) Q_EMIT session_.failed(tr("%1 takes no step here.").arg(step));

@@ -12,7 +12,7 @@ struct Page {
   std::string title;
   std::string text;
   Setup setup;
-  std::string step;                 ///< A number, the name of a rule, or "end".
+  std::string step;                 ///< A number, "end", or the name of a rule, perhaps after "before".
   std::string selected;             ///< The name of a value.
   std::vector<std::string> panels;  ///< To bring to the front.
 };

@@ -11,10 +11,11 @@ using Kind = CaseMark::Kind;
 
 int own_line(const Source& source) { return source.file == own_rules ? source.line : 0; }
 
-/// Asks the rules about every node. The answer from furthest down the file is the one that got nearest to firing.
-CaseMark explain_shortfall(const Debugger& debugger, const Snapshot& graph, const std::string& shortfall) {
-  CaseMark mark{Kind::does_too_little, {shortfall + "."}};
-  for (const NodeId id : graph.ids()) {
+/// Asks the rules about `nodes`. The answer from furthest down the file is the one that got nearest to firing.
+CaseMark explain_shortfall(const Debugger& debugger, const Snapshot& graph, const std::vector<NodeId>& nodes,
+                           const std::string& shortfall) {
+  CaseMark mark{Kind::does_too_little, {shortfall + ". No rule of yours is tried there."}};
+  for (const NodeId id : nodes) {
     for (const Answer& answer : debugger.why_not(graph, id)) {
       const int line = own_line(answer.outcome.where);
       if (answer.pass != own_rules || answer.outcome.is_applied || line < mark.remark.line) continue;
@@ -35,14 +36,15 @@ CaseMark mark_structure(const Case& given, const Debugger& debugger, const Step*
   }
   const Cursor last(debugger.history(), debugger.history()->size());
   const Snapshot& graph = last.graph();
-  if (first_own == nullptr) return explain_shortfall(debugger, graph, "No rule fires");
   for (const auto& [op, most] : given.ops_left) {
-    const auto count = std::ranges::count(graph.ids(), op, [&](NodeId id) { return graph[id].op->name; });
-    if (count <= most) continue;
+    std::vector<NodeId> left = graph.ids();
+    std::erase_if(left, [&, &name = op](NodeId id) { return graph[id].op->name != name; });
+    if (std::ssize(left) <= most) continue;
     return explain_shortfall(
-        debugger, graph,
-        fmt::format("It leaves {} {}, where {} may stay", count, op, most == 0 ? "none" : std::to_string(most)));
+        debugger, graph, left,
+        fmt::format("It leaves {} {}, where {} may stay", left.size(), op, most == 0 ? "none" : std::to_string(most)));
   }
+  if (first_own == nullptr) return explain_shortfall(debugger, graph, graph.ids(), "No rule fires");
   return {.remark = {"It fires, and agrees on these inputs."}, .meets_demand = true};
 }
 

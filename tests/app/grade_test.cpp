@@ -38,7 +38,7 @@ class GradeTest : public QObject {
     const Class c;
     const std::vector<std::array<std::string, 3>> failing{
         {"unchanged.lua", read_file(lessons / "08-transposes/start.lua"), "starting file"},
-        {"idle.lua", "rule('R', 'tf.Transpose', function() end)", "No rule fires"},
+        {"idle.lua", "rule('R', 'tf.Transpose', function() end)", "It leaves 2 tf.Transpose"},
         {"empty.lua", "", "defines no rule"},
         {"typo.lua", "\nrule(", "Line 2"},
         {"noisy.lua", "print('x') error('one\\ntwo\\27[2J\\255')", "one"},
