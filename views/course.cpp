@@ -84,6 +84,7 @@ bool Course::close_lesson() {
   window_.camera().prefer_whole_graph(false);
   arrival_ = nullptr;
   lesson_dock_->hide();
+  for (QDockWidget* dock : std::exchange(set_aside_, {})) dock->show();
   give_back_docks();
   return true;
 }
@@ -124,6 +125,7 @@ void Course::show_page(int number) {
   load(plain_setup, [this, page, arrive] {
     arrange_docks(page.setup.runs_own_rules());
     window_.show_panel(page.setup.runs_own_rules() ? tr("Why not") : tr("Rule"));
+    window_.show_panel(tr("Passes"));
     pages_->setFocus();
     for (const std::string& panel : page.panels) follow_link("panel", qt(panel));
     if (!page.setup.runs_own_rules()) return arrive();
@@ -133,6 +135,7 @@ void Course::show_page(int number) {
 }
 
 void Course::load(const teaching::Setup& setup, std::function<void()> on_arrival) {
+  loaded_ = setup;
   arrival_ = std::move(on_arrival);
   session_.open(setup.model, setup.pipeline_with(exercise_->text()));
 }
@@ -152,18 +155,9 @@ void Course::show_case(const teaching::Case& chosen, const CaseMark& mark) {
 }
 
 void Course::run_edited_rules() {
-  if (session_.debugger() == nullptr || !lesson_ || (arrival_ && !session_.is_idle())) return;
-  PipelineOptions options = session_.debugger()->options();
-  const teaching::Setup& page = lesson_->pages[page_].setup;
-  if (std::ranges::count(options.rule_files, Path(teaching::own_rules)) > 0) {
-    options.rule_texts[teaching::own_rules] = exercise_->text();
-    // A rule may have been renamed, or now take other steps.
-    options.skipped_steps.clear();
-    options.knobs = page.pipeline.knobs;
-    session_.run_again(std::move(options));
-  } else if (page.runs_own_rules() && session_.debugger()->model()->options.file == page.model.file) {
-    session_.run_again(page.pipeline_with(exercise_->text()));
-  }
+  const bool is_shown =
+      session_.debugger() != nullptr && session_.debugger()->model()->options.file == loaded_.model.file;
+  if (is_shown && loaded_.runs_own_rules()) session_.run_again(loaded_.pipeline_with(exercise_->text()));
 }
 
 void Course::follow_link(const QString& kind, const QString& target) {
@@ -215,41 +209,6 @@ void Course::select(const QString& name) {
       Q_EMIT session_.failed(qt(error.what()));
     }
   }
-}
-
-void Course::arrange_docks(bool has_editor) {
-  const int letter = window_.fontMetrics().horizontalAdvance('x');
-  const bool had_editor = !exercise_dock_->isHidden();
-  if (lesson_dock_->isHidden()) {
-    window_.show_panel(lesson_dock_->objectName());
-    window_.resizeDocks({lesson_dock_}, {std::clamp(window_.width() / 4, 40 * letter, 66 * letter)}, Qt::Horizontal);
-    window_.resizeDocks({window_.findChild<QDockWidget*>(tr("Passes")), lesson_dock_},
-                        {window_.height() / 4, window_.height() * 3 / 4}, Qt::Vertical);
-  }
-  if (!has_editor) give_back_docks();
-  if (!has_editor || had_editor) return;
-  // The editor needs the height of its side, and shares that with the values only on a tall screen.
-  const bool is_tall = window_.height() > 60 * window_.fontMetrics().height();
-  auto* values = window_.findChild<QDockWidget*>(tr("Value"));
-  for (QDockWidget* dock : window_.findChildren<QDockWidget*>()) {
-    const bool is_beside = window_.dockWidgetArea(dock) == window_.dockWidgetArea(exercise_dock_);
-    if (dock->isHidden() || dock->isFloating() || !is_beside || dock == lesson_dock_) continue;
-    displaced_.push_back(dock);
-    displaced_heights_.push_back(dock->height());
-  }
-  window_.show_panel(exercise_dock_->objectName());
-  for (QDockWidget* dock : displaced_) dock->setVisible(is_tall && dock == values);
-  window_.resizeDocks({exercise_dock_}, {std::min(window_.width() * 3 / 8, 86 * letter)}, Qt::Horizontal);
-  if (is_tall)
-    window_.resizeDocks({values, exercise_dock_}, {window_.height() / 4, window_.height() * 3 / 4}, Qt::Vertical);
-}
-
-void Course::give_back_docks() {
-  for (QDockWidget* dock : displaced_) dock->show();
-  exercise_dock_->hide();
-  if (displaced_.empty()) return;
-  window_.resizeDocks({displaced_[0]}, {window_.width() * 2 / 7}, Qt::Horizontal);
-  window_.resizeDocks(std::exchange(displaced_, {}), std::exchange(displaced_heights_, {}), Qt::Vertical);
 }
 
 void Course::hand_in(const Path& folder) {

@@ -43,6 +43,10 @@ class Course : public QObject {
   void run_edited_rules();
   void go_to_step(const QString& step);
   void select(const QString& name);
+
+  // course_docks.cpp
+  QList<QDockWidget*> docks_beside(QDockWidget* own) const;
+  void make_room_for_lesson();
   void arrange_docks(bool has_editor);
   void give_back_docks();
 
@@ -52,12 +56,14 @@ class Course : public QObject {
   ExercisePanel* exercise_ = new ExercisePanel;
   QDockWidget* lesson_dock_;
   QDockWidget* exercise_dock_;
+  QList<QDockWidget*> set_aside_;  ///< For the lesson.
   QList<QDockWidget*> displaced_;  ///< By the editor.
   QList<int> displaced_heights_;
   QMenu* lessons_menu_ = nullptr;
   std::vector<Path> listed_;
   std::optional<teaching::Lesson> lesson_;
   int page_ = 0;
+  teaching::Setup loaded_;
   std::function<void()> arrival_;  ///< What to do once the model that was asked for has compiled.
   Path hand_in_folder_;
 };

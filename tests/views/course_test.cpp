@@ -8,6 +8,7 @@
 #include "tests/support/dialogs.h"
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
+#include "views/pipeline_tree.h"
 #include "views/text.h"
 #include "views/value_panel.h"
 #include "views/why_not_panel.h"
@@ -129,6 +130,11 @@ class CourseTest : public QObject {
     s.choose("7. ");
     s.press(Qt::Key_End);
     QCOMPARE(s.rule(), "Fuse");
+    s.click_link("Pipeline");
+    auto& pipeline = s.find<PipelineTree>();
+    pipeline.setCurrentItem(pipeline.findItems("Lower", Qt::MatchRecursive).at(0));
+    s.choose("Run the Pass Earlier");
+    QCOMPARE(s.session.step(1).rule, "Lower");
     s.turn_page();
     QCOMPARE(s.rule(), "Lower");
     QCOMPARE(s.why_not(), "its input is not a Sub");
