@@ -31,7 +31,7 @@ k::Window window_for(const Call& c, Int height, Int width) {
 /// The two sides of a sum of products. Floats are held as float32, and integers as they are.
 struct Factors {
   /// The zero points are the node's last two operands. There are at most `count` products in a sum.
-  Factors(const Call& c, const Term& left, const Term& right, Int count) : x(left), weight(right) {
+  Factors(const Call& c, Term left, Term right, Int count) : x(std::move(left)), weight(std::move(right)) {
     const Term x_zero = zero_point(c, c.operands.size() - 2, x.dtype());
     const Term weight_zero = zero_point(c, c.operands.size() - 1, weight.dtype());
     if (!x_zero.is_known() || !weight_zero.is_known()) {

@@ -68,6 +68,23 @@ Outcome transpose_to_reshape(Node transpose) {
   return applied();
 }
 
+Outcome trim_padding(Node slice) {
+  const Node pad = slice.input(0).producer();
+  if (!pad.is(tosa::pad) || !pad.input(1).is_constant() || !slice.input(1).is_constant())
+    return decline("it does not cut a known box out of a pad", pad);
+  Ints amounts = pad.input(1).constant().ints();
+  const Ints start = slice.input(1).constant().ints();
+  for (Int axis = 0; axis < std::ssize(start); ++axis) {
+    const Int whole = pad.type().dim(axis);
+    if (whole == unknown_dim && (start[axis] > 0 || slice.type().dim(axis) != whole)) throw NotYetKnown();
+    amounts[2 * axis] -= start[axis];
+    amounts[(2 * axis) + 1] -= whole - start[axis] - slice.type().dim(axis);
+  }
+  if (std::ranges::min(amounts) < 0) return decline("it cuts off more than the border");
+  replace(slice).with(create(tosa::pad, {pad.input(0), Tensor::indices(amounts, DType::i64), pad.input(2)}));
+  return applied();
+}
+
 Outcome merge_clamps(Node outer) {
   const Node inner = outer.input(0).producer();
   if (!inner.is(tosa::clamp)) return decline("its input is not a clamp", inner);
@@ -141,6 +158,7 @@ Pass simplify_tosa() {
               {"SpellOutTosaShape", tosa::reshape, spell_out_shape, "The dimension that -1 stands for is known."},
               {"MergeTosaTransposes", tosa::transpose, merge_transposes, "Always."},
               {"TosaTransposeToReshape", tosa::transpose, transpose_to_reshape, "It moves only axes of size 1."},
+              {"TrimTosaPad", tosa::slice, trim_padding, "The slice takes away only some of a border."},
               {"MergeTosaClamps", tosa::clamp, merge_clamps, "Both pass NaN on."},
           }};
 }
