@@ -1,5 +1,6 @@
 #include "views/breakpoints_panel.h"
 
+#include <QBoxLayout>
 #include <QCompleter>
 #include <QHeaderView>
 #include <QMenu>

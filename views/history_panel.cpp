@@ -1,5 +1,6 @@
 #include "views/history_panel.h"
 
+#include <QBoxLayout>
 #include <QHeaderView>
 
 #include "core/ir/text.h"

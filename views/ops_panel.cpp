@@ -1,6 +1,7 @@
 #include "views/ops_panel.h"
 
 #include <QHeaderView>
+#include <QLocale>
 
 #include "views/panels.h"
 #include "views/text.h"

@@ -2,6 +2,8 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QThread>
+#include <QThreadPool>
 
 #include "core/ir/error.h"
 

@@ -1,6 +1,7 @@
 #include "views/pipeline_panel.h"
 
 #include <QApplication>
+#include <QBoxLayout>
 #include <QClipboard>
 #include <QMenu>
 #include <QToolButton>

@@ -1,5 +1,6 @@
 #include "views/scrubber.h"
 
+#include <QPainter>
 #include <QStyle>
 
 #include "views/theme.h"

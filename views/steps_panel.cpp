@@ -1,5 +1,6 @@
 #include "views/steps_panel.h"
 
+#include <QBoxLayout>
 #include <QMenu>
 #include <QToolButton>
 

@@ -1,6 +1,7 @@
 #include "views/watch_panel.h"
 
 #include <QHeaderView>
+#include <QLocale>
 #include <QMenu>
 
 #include "views/panels.h"
