@@ -19,7 +19,8 @@ std::string what_changed(const History& history, const Step& step, const NodeDat
   }
   if (!parts.empty() && step.root != no_node) return fmt::format("has another {}", fmt::join(parts, ", "));
   const auto [old_operand, operand] = std::ranges::mismatch(was.operands, is.operands);
-  if (operand != is.operands.end() && *operand) return "now reads " + label(*history.latest(operand->node));
+  if (operand != is.operands.end() && history.latest(operand->node))
+    return "now reads " + label(*history.latest(operand->node));
   return was.results != is.results ? fmt::format("is {}", fmt::join(is.results, ", ")) : "changes";
 }
 

@@ -9,9 +9,10 @@ bool is_made_by(const Step& step, NodeId id) {
 }
 
 /// The older value whose place `value` took in this step, or absent.
-ValueId replaced_by(const Step& step, ValueId value) {
+ValueId replaced_by(const History& history, const Step& step, ValueId value) {
   for (const Edit& edit : step.edits) {
-    const bool is_older = !is_made_by(step, edit.subject.node);
+    // A node that came and went within one step is in no history.
+    const bool is_older = !is_made_by(step, edit.subject.node) && history.latest(edit.subject.node);
     if (edit.kind == Edit::Kind::replace && is_older && replacement_of(step, edit.subject) == value)
       return edit.subject;
   }
@@ -46,7 +47,7 @@ void Trail::trace_back(const History& history, ValueId value, int last) {
     steps_.push_back(number);
     if (change->before) continue;
     stages_.push_back({number, value, is_same_value});
-    const ValueId older = replaced_by(step, value);
+    const ValueId older = replaced_by(history, step, value);
     is_same_value &= static_cast<bool>(older);
     value = older ? older : ValueId{step.root};
   }
@@ -62,9 +63,13 @@ void Trail::trace_on(const History& history, ValueId value, int last) {
     if (change == nullptr) continue;
     if (steps_.back() != number) steps_.push_back(number);
     if (change->after) continue;
-    const ValueId newer = replacement_of(step, value);
+    const auto heir_of = [&](ValueId old) {
+      const ValueId heir = replacement_of(step, old);
+      return history.latest(heir.node) ? heir : ValueId();
+    };
+    const ValueId newer = heir_of(value);
     is_same_value &= static_cast<bool>(newer);
-    value = newer ? newer : replacement_of(step, step.main_edit().subject);
+    value = newer ? newer : heir_of(step.main_edit().subject);
     stages_.push_back({number, value, is_same_value});
   }
 }

@@ -82,6 +82,13 @@ class FollowingTest : public QObject {
     QCOMPARE(trail.nearest_at(1).node, 3);
   }
 
+  void a_node_that_came_and_went_in_one_step_is_on_no_trail() {
+    const Run run(with_types(Written("ABS(f32[2])").graph),
+                  scripted("rule('Twice', 'tfl.ABS', function(n) local draft, last = n:as('tfl.NEG'), n:as('tfl.EXP') "
+                           "replace(draft):with(last) replace(n):with(last) end)"));
+    COMPARE_TEXT(told(history_of(*run.history, {4}).events), "0 tfl.ABS 'n1'; 1 becomes exp_4; ");
+  }
+
   void a_history_goes_from_the_file_to_the_end() {
     COMPARE_TEXT(told(history_of(history_, {7}).events),
                  "0 tfl.ABS 'n3'; 1 now reads pull_0; 2 becomes square_7; 3 merges into tanh_8; ");
