@@ -94,7 +94,11 @@ class TypeSettler {
   /// Whether inference would see just what it saw before: the common case of a user that `replace` rewired.
   bool looks_the_same(const NodeData& node) const {
     const NodeData* old = before(node.id);
-    if (old == nullptr || old == &node || step_.edits_in_place(node.id)) return false;
+    if (old == nullptr || old == &node) return false;
+    // A node that only moved with its region was not edited, and a step may move thousands.
+    const bool is_untouched =
+        old->operands == node.operands && old->attributes == node.attributes && old->results == node.results;
+    if (!is_untouched && step_.edits_in_place(node.id)) return false;
     for (std::size_t slot = 0; slot < node.operands.size(); ++slot) {
       const ValueId was = old->operands[slot];
       const ValueId is = node.operands[slot];
@@ -149,6 +153,7 @@ class TypeSettler {
   }
 
   const NodeData* former_output(const NodeData& output) const {
+    if (const NodeData* itself = before(output.id)) return itself;
     for (const Change& change : step_.changes) {
       const NodeData* old = change.before.get();
       if (old != nullptr && old->is(Category::output) && old->region == output.region &&
@@ -156,7 +161,7 @@ class TypeSettler {
         return old;
       }
     }
-    return before(output.id);
+    return nullptr;
   }
 
   const Snapshot& graph_;
