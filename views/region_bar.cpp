@@ -167,7 +167,7 @@ void RegionBar::count_runs() {
   constexpr std::size_t memory_budget = std::size_t{128} << 20U;
   std::vector<std::pair<RegionId, int>> wanted;
   for (const Place& place : places_) {
-    if (graph_with(place.region.owner) != nullptr) wanted.emplace_back(place.region, cursor_->position());
+    if (graph_with(place.region.owner) != nullptr && cursor_) wanted.emplace_back(place.region, cursor_->position());
   }
   if (wanted.empty() || wanted.size() != places_.size()) {
     counter_.cancel();
