@@ -36,7 +36,7 @@ class Comparison {
 
   /// Writes into `folder` each side's region of a pair as a model of its own format, the values that both are fed, and
   /// the command that compares them, which it returns.
-  std::string write_reproducer(const pairing::Report& report, const pairing::Pair& pair, const Path& folder) const;
+  std::string write_reproducer(const pairing::Report& report, const pairing::Pair& chosen, const Path& folder) const;
   /// The words of the command line that compares the same.
   std::vector<std::string> command(const std::vector<pairing::Both<std::string>>& pins) const;
 

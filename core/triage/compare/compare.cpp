@@ -77,8 +77,7 @@ int count_of(const Report& report, Status status) {
 
 }  // namespace
 
-Report compare_models(const Both<Given>& untyped, const Options& options) {
-  Both<Given> models = untyped;
+Report compare_models(Both<Given> models, const Options& options) {
   for (Given& model : models) model.graph = with_types(std::move(model.graph));
   const Both<std::shared_ptr<const Snapshot>> graphs{std::make_shared<Snapshot>(models[0].graph),
                                                      std::make_shared<Snapshot>(models[1].graph)};

@@ -20,7 +20,7 @@ struct Options {
 };
 
 /// Pairs the tensors of two models, and finds where they first differ.
-Report compare_models(const Both<Given>& models, const Options& options);
+Report compare_models(Both<Given> models, const Options& options);
 
 /// The same for a model, as A, and the tensors that were saved while a device ran it, as B.
 Report compare_with_saved(const Given& model, const Options& options);
