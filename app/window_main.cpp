@@ -70,7 +70,7 @@ void screenshot_and_quit(views::ComparisonWindow& window, const Path& path) {
   screenshot_and_quit(window, path, [&window] { return window.is_idle(); });
 }
 
-void tick(const views::MainWindow& window, const std::string& name, bool is_on = true) {
+void tick(const QWidget& window, const std::string& name, bool is_on = true) {
   for (QAction* action : window.findChildren<QAction*>(views::qt(name))) action->setChecked(is_on);
 }
 
@@ -85,6 +85,37 @@ void choose_platform([[maybe_unused]] bool wants_window, [[maybe_unused]] bool i
 #endif
   // Qt's remarks on a missing desktop would bury the one message that matters.
   if (!wants_window) QLoggingCategory::setFilterRules("*.warning=false");
+}
+
+struct Showing {
+  Path exported;
+  Path screenshot;
+  std::string theme;
+  bool goes_to_divergence = false;
+};
+
+int compare_files(const ComparisonOptions& files, const Showing& showing) {
+  if (!showing.exported.empty()) {
+    const Comparison comparison(files);
+    views::export_comparison(showing.exported, comparison, comparison.run(files.pairing.pins), files.pairing.pins);
+    return status::fine;
+  }
+  views::ComparisonWindow window(files);
+  if (showing.goes_to_divergence) window.go_to_first_divergence();
+  QSettings settings("passlens", "passlens");
+#ifdef Q_OS_LINUX
+  std::optional<views::DesktopPortal> portal;
+  if (showing.screenshot.empty()) portal.emplace();
+#endif
+  if (showing.screenshot.empty()) {
+    window.resize(window.size().boundedTo(window.screen()->availableSize()));
+    views::remember_ticks(window, settings);
+  } else {
+    screenshot_and_quit(window, showing.screenshot);
+  }
+  if (!showing.theme.empty()) tick(window, "theme_" + showing.theme);
+  window.show();
+  return QApplication::exec();
 }
 
 int run_window(int argc, char** argv) {
@@ -123,12 +154,7 @@ int run_window(int argc, char** argv) {
   int no_arguments = 1;
   const QApplication application(no_arguments, argv);
   QApplication::setApplicationName("passlens");
-  if (!exported.empty() && two_files) {
-    const Comparison comparison(*two_files);
-    views::export_comparison(path_from(exported), comparison, comparison.run(two_files->pairing.pins),
-                             two_files->pairing.pins);
-    return status::fine;
-  }
+  if (two_files) return compare_files(*two_files, {path_from(exported), path_from(screenshot), theme, checks});
   if (!exported.empty()) {
     ExportCommand{path_from(exported), step, checks, flags.memory_budget()}.run(model, pipeline);
     return status::fine;
@@ -138,12 +164,7 @@ int run_window(int argc, char** argv) {
       {views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
        {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files, .edits = pipeline.edits},
        flags.memory_budget()});
-  // The main window still holds the user's theme, but only the comparison is shown.
-  const auto comparison = two_files ? std::make_unique<views::ComparisonWindow>(*two_files) : nullptr;
-  QWidget& shown = comparison ? static_cast<QWidget&>(*comparison) : window;
-  if (comparison) {
-    if (checks) comparison->go_to_first_divergence();
-  } else if (std::error_code ignored; is_directory(model.file, ignored)) {
+  if (std::error_code ignored; is_directory(model.file, ignored)) {
     // Once the window is up, so that its failures are heard and its docks have their places.
     QTimer::singleShot(0, &window, [&] { window.session().findChild<views::Course*>()->open(model.file); });
   } else if (!model.file.empty()) {
@@ -156,20 +177,19 @@ int run_window(int argc, char** argv) {
   if (!wants_window) {
     tick(window, "animation", false);
     if (!theme.empty()) tick(window, "theme_" + theme);
-    if (comparison) screenshot_and_quit(*comparison, path_from(screenshot));
-    if (!comparison) screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step || checks);
-    shown.show();
+    screenshot_and_quit(window, path_from(screenshot), !model.file.empty(), step || checks);
+    window.show();
     return QApplication::exec();
   }
 
 #ifdef Q_OS_LINUX
   const views::DesktopPortal portal;
 #endif
-  shown.resize(shown.size().boundedTo(shown.screen()->availableSize()));
+  window.resize(window.size().boundedTo(window.screen()->availableSize()));
   QSettings settings("passlens", "passlens");
   const views::Preferences preferences(window, settings);
   if (!theme.empty()) tick(window, "theme_" + theme);
-  shown.show();
+  window.show();
   return QApplication::exec();
 }
 

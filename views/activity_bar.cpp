@@ -22,6 +22,7 @@ ActivityBar::ActivityBar(QStatusBar& bar) {
     row->addWidget(widget);
   }
   bar.addPermanentWidget(this);
+  bar.setMinimumHeight(fontMetrics().height() + 10);
   hide();
   connect(stop, &QToolButton::clicked, this, &ActivityBar::stop_requested);
 }

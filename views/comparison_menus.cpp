@@ -3,6 +3,7 @@
 #include <QFileDialog>
 #include <QMenuBar>
 
+#include "views/appearance_menu.h"
 #include "views/text.h"
 
 namespace passlens::views {
@@ -16,7 +17,7 @@ QAction* add(QMenu* menu, const char* text, const char* keys, const std::functio
   return action;
 }
 
-void add_tick(QMenu* menu, const char* text, const char* keys, const std::function<void(bool)>& apply) {
+void add_toggle(QMenu* menu, const char* text, const char* keys, const std::function<void(bool)>& apply) {
   QAction* action = add(menu, text, keys, [] {});
   action->setCheckable(true);
   QObject::connect(action, &QAction::toggled, menu, apply);
@@ -68,7 +69,7 @@ void add_compare_menu(ComparisonWindow& window) {
   add(menu, "P&in to a Node of the Other File", "Ctrl+P", [&window] { window.begin_pin(); });
   add(menu, "&Unpin", "Ctrl+Shift+P", [&window] { window.unpin(); });
   menu->addSeparator();
-  add_tick(menu, "Against the Saved &Tensors", "Ctrl+D", [&window](bool is_on) { window.show_device(is_on); });
+  add_toggle(menu, "Against the Saved &Tensors", "Ctrl+D", [&window](bool is_on) { window.show_device(is_on); });
   add(menu, "&Stop Work", "Shift+F5", [&window] { window.session().cancel(); });
 }
 
@@ -87,7 +88,9 @@ void add_view_menu(ComparisonWindow& window, const QList<QDockWidget*>& docks) {
   add(menu, "Zoom &Out", "Ctrl+-; Shift+Down", for_both([](Camera& camera) { camera.zoom_by(0.8); }));
   add(menu, "&Whole Graphs", "Ctrl+Shift+0", for_both(&Camera::fit_all));
   add(menu, "&Back to the Pair", "Ctrl+0; Shift+Backspace", for_both(&Camera::reset));
-  add_tick(menu, "Paint In&herited Error Too", "Ctrl+T", [&window](bool is_on) { window.paint_by(!is_on); });
+  add_toggle(menu, "Paint Inh&erited Error Too", "Ctrl+T", [&window](bool is_on) { window.paint_by(!is_on); });
+  menu->addSeparator();
+  add_appearance_menus(menu);
   menu->addSeparator();
   for (const QDockWidget* dock : docks) menu->addAction(dock->toggleViewAction());
 }

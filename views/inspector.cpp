@@ -1,31 +1,9 @@
 #include "views/inspector.h"
 
+#include "views/side_by_side.h"
 #include "views/text.h"
-#include "views/theme.h"
 
 namespace passlens::views {
-namespace {
-
-/// With places to break a line, which long names and types otherwise lack.
-QString breakable(const std::string& text, const QString& joints = "/~[") {
-  QString escaped = text.empty() ? "–" : html(text);
-  for (const QChar joint : joints) escaped.replace(joint, QString("&#8203;") + joint);
-  return escaped;
-}
-
-/// What both sides share stands once. What differs is shaded, and marked with ≠.
-QString row(const Inspection::Line& line, bool compares, const Theme& theme) {
-  const bool differs = compares && line.before != line.after;
-  const QString name = QString("<td style='color: %1'>%2%3</td>")
-                           .arg(theme.faint_text.name(), differs ? "≠&nbsp;" : "", breakable(line.name, "_"));
-  if (!differs)
-    return QString("<tr>%1<td colspan=2>%2</td></tr>")
-        .arg(name, breakable(line.after.empty() ? line.before : line.after));
-  return QString("<tr bgcolor='%1'>%2<td>%3</td><td>%4</td></tr>")
-      .arg(theme.changed_background.name(), name, breakable(line.before), breakable(line.after));
-}
-
-}  // namespace
 
 Inspector::Inspector(Session& session, QWidget* parent) : QTextBrowser(parent), session_(session) {
   setAccessibleName(tr("The selected node"));
@@ -40,11 +18,13 @@ void Inspector::show_inspection(const Inspection& inspection) {
   const QString first_title = compares                     ? tr("Before")
                               : inspection.selection.after ? tr("Only after")
                                                            : tr("Only before");
-  QString rows = QString("<tr><td width='26%'></td><td width='37%'><b>%1</b></td><td width='37%'><b>%2</b></td></tr>")
-                     .arg(first_title, compares ? tr("After") : "");
+  SideBySide table(theme, first_title, compares ? tr("After") : "");
   const auto add_section = [&](const QString& title, const std::vector<Inspection::Line>& lines) {
-    if (!title.isEmpty() && !lines.empty()) rows += "<tr><td colspan=3><b>" + title + "</b></td></tr>";
-    for (const Inspection::Line& line : lines) rows += row(line, compares, theme);
+    if (!title.isEmpty() && !lines.empty()) table.add_heading(title);
+    for (const auto& [name, before, after] : lines) {
+      const std::string& only = after.empty() ? before : after;
+      table.add_row(name, compares ? before : only, compares ? after : only, compares && before != after);
+    }
   };
   add_section({}, inspection.identity);
   add_section({}, inspection.results);
@@ -54,8 +34,8 @@ void Inspector::show_inspection(const Inspection& inspection) {
                                 ? QString("<div style='color: %1'>%2</div>")
                                       .arg(theme.faint_text.name(), tr("Followed from step to step. Esc lets go."))
                                 : QString();
-  setHtml(QString("<div><b>%1</b> &nbsp;%2</div>%4<table width='100%' cellspacing=0 cellpadding=2>%3</table>")
-              .arg(html(inspection.title), html(inspection.summary), rows, following));
+  setHtml(QString("<div><b>%1</b> &nbsp;%2</div>%3%4")
+              .arg(html(inspection.title), html(inspection.summary), following, table.html()));
 }
 
 }  // namespace passlens::views

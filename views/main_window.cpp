@@ -3,10 +3,11 @@
 #include <QBoxLayout>
 #include <QDropEvent>
 #include <QMimeData>
-#include <QProgressBar>
 #include <QStatusBar>
 
 #include "core/ir/text.h"
+#include "views/activity_bar.h"
+#include "views/comparing.h"
 #include "views/course.h"
 #include "views/debugging.h"
 #include "views/graph_pane.h"
@@ -44,6 +45,7 @@ MainWindow::MainWindow(Settings settings) : settings_(std::move(settings)), sess
   add_docks();
   add_status_bar();
   add_looking(*this);
+  add_comparing(*this);
   resize(1600, 960);
 
   connect(start_page, &StartPage::open_requested, &menus_, &Menus::choose_model);
@@ -132,20 +134,9 @@ void MainWindow::add_docks() {
 }
 
 void MainWindow::add_status_bar() {
-  auto* activity = new QLabel;
-  activity->setTextFormat(Qt::PlainText);
-  auto* progress = new QProgressBar;
-  progress->setRange(0, 0);
-  progress->setMaximumSize(120, fontMetrics().height());
-  auto* stop = new QPushButton(tr("Stop"));
-  stop->setMaximumHeight(fontMetrics().height() + 4);
-  const std::array<QWidget*, 3> widgets{activity, progress, stop};
-  for (QWidget* widget : widgets) {
-    statusBar()->addPermanentWidget(widget);
-    widget->hide();
-  }
-  statusBar()->setMinimumHeight(fontMetrics().height() + 10);
-  connect(stop, &QPushButton::clicked, &session_, &Session::cancel);
+  auto* activity = new ActivityBar(*statusBar());
+  connect(activity, &ActivityBar::stop_requested, &session_, &Session::cancel);
+  connect(&session_, &Session::activity_changed, activity, &ActivityBar::show_activity);
   connect(&session_, &Session::noted, statusBar(),
           [this](const QString& message) { statusBar()->showMessage(message, 10000); });
   auto* since_last_run = new QLabel;
@@ -154,10 +145,6 @@ void MainWindow::add_status_bar() {
   connect(&session_, &Session::runs_compared, since_last_run, [since_last_run](const RunDifference& difference) {
     since_last_run->setText(
         tr("Rewrites since the last run: %1 gone, %2 new").arg(difference.gone.size()).arg(difference.added.size()));
-  });
-  connect(&session_, &Session::activity_changed, this, [activity, widgets](const QString& what) {
-    activity->setText(what);
-    for (QWidget* widget : widgets) widget->setVisible(!what.isEmpty());
   });
 }
 

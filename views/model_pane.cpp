@@ -45,7 +45,7 @@ void ModelPane::open(std::shared_ptr<const Model> model) {
   if (!model) return;
   title_->setText(QString("<b>%1</b> &nbsp;%2").arg(letter_, qt_path(model->options.file.filename()).toHtmlEscaped()));
   title_->setToolTip(tooltip(qt_path(model->options.file)));
-  session_.open(model->options, {.name = "none"}, 0);
+  session_.open_as_it_is(std::move(model));
 }
 
 void ModelPane::show_value(ValueId value, std::vector<NodeId> region, bool moves_view) {

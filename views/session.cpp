@@ -41,6 +41,12 @@ void Session::open(ModelOptions model, PipelineOptions pipeline, std::optional<i
   Q_EMIT activity_changed(tr("Reading %1").arg(qt_path(requested_model_.file.filename())));
 }
 
+void Session::open_as_it_is(std::shared_ptr<const Model> model) {
+  requested_model_ = model->options;
+  wanted_step_ = 0;
+  start([model = std::move(model)] { return model; }, {.name = "none"});
+}
+
 void Session::run_again(PipelineOptions pipeline) {
   restart(std::move(pipeline), compilation_ ? debugger()->history() : nullptr);
 }

@@ -26,6 +26,8 @@ class Session : public QObject {
 
   /// Shows `step` once the compiler has got there; by default, the model with its types inferred.
   void open(ModelOptions model, PipelineOptions pipeline, std::optional<int> step = {});
+  /// Shows a model that has been read already, and runs no pass on it.
+  void open_as_it_is(std::shared_ptr<const Model> model);
   /// Runs the open model under other options, and returns to the same rewrite, or to the same number.
   void run_again(PipelineOptions pipeline);
   /// Opens the same model with other inputs, and returns to the same rewrite and selection.

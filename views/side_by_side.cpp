@@ -8,7 +8,7 @@ namespace {
 /// With places to break a line, which long names and types otherwise lack.
 QString breakable(const std::string& text) {
   QString escaped = text.empty() ? "–" : html(text);
-  for (const QChar joint : {'/', '~', '[', '{'}) escaped.replace(joint, QString("&#8203;") + joint);
+  for (const QChar joint : {'/', '~', '[', '{', '_'}) escaped.replace(joint, QString("&#8203;") + joint);
   return escaped;
 }
 

@@ -1,6 +1,7 @@
 #include "views/storage_panel.h"
 
 #include <QBoxLayout>
+#include <QGuiApplication>
 #include <QHeaderView>
 
 #include "views/main_window.h"
@@ -98,7 +99,7 @@ void StoragePanel::show_outline(const ObjectOutline& outline) {
     item->setToolTip(is_fault ? 0 : 1, tooltip(qt(is_fault ? text : detail)));
     item->setFirstColumnSpanned(is_fault);
     item->setForeground(1, Theme(palette()).faint_text);
-    if (is_fault) item->setForeground(0, Theme::problem);
+    if (is_fault) item->setForeground(0, Theme(QGuiApplication::palette()).problem_text);
     QFont font = item->font(0);
     font.setBold(depth == 0);
     item->setFont(0, font);
