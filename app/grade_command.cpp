@@ -53,8 +53,8 @@ Grade grade_apart(const Exercise& exercise, const Path& submission, [[maybe_unus
   }
   int ending = 0;
   waitpid(child, &ending, 0);
-  std::rewind(result.get());
-  if (WIFEXITED(ending) && WEXITSTATUS(ending) == 0) return json::parse(result.get()).get<Grade>();
+  if (WIFEXITED(ending) && WEXITSTATUS(ending) == 0 && std::fseek(result.get(), 0, SEEK_SET) == 0)
+    return json::parse(result.get()).get<Grade>();
   return failed_grade(exercise, WIFSIGNALED(ending) && WTERMSIG(ending) == SIGXCPU
                                     ? fmt::format("it was stopped after {} s", seconds)
                                     : "it crashed, or ran out of memory");

@@ -4,13 +4,12 @@
 #include <QPainter>
 #include <QToolTip>
 
-#include "views/theme.h"
+#include "views/value_summary.h"
 
 namespace passlens::views {
 namespace {
 
 double edge(const Histogram& bins, Int number) { return bins.low + (static_cast<double>(number) * bins.bin_width); }
-QString count_text(Int count) { return QLocale().toString(static_cast<qlonglong>(count)); }
 
 }  // namespace
 

@@ -7,8 +7,6 @@
 namespace passlens::views {
 namespace {
 
-QString count_text(Int count) { return QLocale().toString(static_cast<qlonglong>(count)); }
-
 QString quantization_text(const Quantization& quantization) {
   if (quantization.scales.size() > 1)
     return QObject::tr("%1 scales along axis %2").arg(quantization.scales.size()).arg(quantization.axis);
@@ -53,6 +51,8 @@ QString conclusion(const ValueReport& report) {
 }
 
 }  // namespace
+
+QString count_text(Int count) { return QLocale().toString(static_cast<qlonglong>(count)); }
 
 QString summary_html(const ValueReport& report, const Theme& theme) {
   QStringList titles;

@@ -69,7 +69,10 @@ Thumbnail thumbnail(const Numbers& numbers, const Plane& plane, bool covers_all,
       }
       if (is_covered) offer(along(plane.row_axis), along(plane.column_axis), element, value);
       ++element;
-      for (Int axis = rank; axis-- > 0 && ++position[axis] == plane.dims[axis];) position[axis] = 0;
+      for (Int axis = rank - 1; axis >= 0; --axis) {
+        if (++position[axis] < plane.dims[axis]) break;
+        position[axis] = 0;
+      }
     }
   };
   numbers.scan(add_run, stop);

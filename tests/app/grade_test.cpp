@@ -41,7 +41,7 @@ class GradeTest : public QObject {
         {"idle.lua", "rule('R', 'tf.Transpose', function() end)", "It leaves 2 tf.Transpose"},
         {"empty.lua", "", "defines no rule"},
         {"typo.lua", "\nrule(", "Line 2"},
-        {"noisy.lua", "print('x') error('one\\ntwo\\27[2J\\255')", "one"},
+        {"noisy.lua", "print('x') error('one\\ntwo' .. string.char(27, 255, 10))\n", "one"},
         {"cycle.lua", "rule('R', 'tf.Transpose', function(n) replace(n):with(n:clone()) end)", "earlier state"},
         {"endless.lua", "rule('R', '*', function() while true do end end)", "it was stopped"},
         {"backtracking.lua", "string.rep('a', 200):find(string.rep('a*', 20) .. 'b')", "stopped after 1 s"},

@@ -213,7 +213,7 @@ class CourseTest : public QObject {
         QCOMPARE(s.find<ValuePanel>().isVisible(), !page.setup.runs_own_rules());
         QVERIFY(!s.find<LuaEditor>("answer").isVisible());
         const QString text = qt(page.text);
-        for (const auto& link : QRegularExpression("\\]\\(<?(\\w+):([^)>]+)").globalMatch(text)) {
+        for (const auto& link : QRegularExpression("][(]<?([a-z]+):([^)>]+)").globalMatch(text)) {
           ++links;
           if (link.captured(1) == "menu") {
             QVERIFY(s.action(link.captured(2)).isEnabled());
