@@ -58,6 +58,8 @@ def run_reference(model: Path, inputs: Arrays, output_names: list[str], scratch:
     for index, array in enumerate(inputs.values()):
         np.save(scratch / f"in{index}.npy", array)
     files = [f"out{index}.npy" for index in range(len(output_names))]
+    for file in files:
+        (scratch / file).unlink(missing_ok=True)
     description = {
         "tosa_file": str(model.resolve()),
         "ifm_name": list(inputs),
@@ -73,6 +75,7 @@ def run_reference(model: Path, inputs: Arrays, output_names: list[str], scratch:
     if status != "valid":
         lines = [line for line in (done.stdout + done.stderr).splitlines() if "Different TOSA spec" not in line]
         return Outcome(status, message=" ".join(lines[:3]))
-    # It saves no file for an output that is an input.
+    if "Number of output tensors" in done.stdout + done.stderr:  # The file lists an output twice.
+        return run_reference(model, inputs, as_json(model, scratch)["regions"][0]["blocks"][0]["outputs"], scratch)
     pairs = zip(output_names, files, strict=True)
-    return Outcome(status, {name: inputs[name] if name in inputs else load(scratch / file) for name, file in pairs})
+    return Outcome(status, {name: load(scratch / file) for name, file in pairs})
