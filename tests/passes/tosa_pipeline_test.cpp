@@ -92,8 +92,8 @@ class TosaPipelineTest : public QObject {
              "ResizeBilinear($f32[1,2,300,1]{~}, {3,701})",
              "GELU($f32[3]{-1,0,2}); GELU($f32[3]{-1,0,2}, approximate=true); HARD_SWISH($f32[3]{-4,1,4})",
              "ADD_N($f32[2]{~}, $f32[2]{~}); SELECT($bool[2]{0,1}, $f32[2,2]{~}, f32[2,2]{0})",
-             "INSTANCE_NORM($f32[1,2,2,2]{~}, f32[2]{~}, f32[2]{~}, epsilon=0.1); RMS_NORM($f32[2,3]{~}, f32[3]{~}, "
-             "epsilon=0.1)",
+             "INSTANCE_NORM($f32[1,2,2,2]{~}, f32[2]{~}, f32[2]{~}, epsilon=0.1)",
+             "RMS_NORM($f32[2,3]{~}, f32[3]{~}, epsilon=0.1)",
          }) {
       QTest::newRow(graph) << QByteArray(graph);
     }
