@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/eval/loop_limits.h"
 #include "views/comparison_report.h"
 #include "views/text.h"
 
@@ -78,7 +79,9 @@ void ComparisonSession::cancel() {
 }
 
 void ComparisonSession::compute(const pairing::Pair& pair, bool is_fed_the_same) {
-  const auto job = [this, outcome = outcome_, &pair, is_fed_the_same](const Worker::Context& context) {
+  const auto job = [this, outcome = outcome_, &pair, is_fed_the_same,
+                    cap = options_.model.iteration_cap](const Worker::Context& context) {
+    const LoopLimits limits(cap, context.stop);
     ValueReport report;
     for (std::size_t side = 0; side < 2; ++side) {
       const pairing::Stored& numbers = (is_fed_the_same ? pair.fed : pair.own)[side];

@@ -48,6 +48,9 @@ WatchPanel::WatchPanel(MainWindow& window) : session_(window.session()), worker_
   });
   connect(&session_, &Session::step_changed, this, refresh);
   connect(&session_, &Session::compiled, this, refresh);
+  connect(&session_, &Session::inspected, this, [this, refresh, iterations = Ints()]() mutable {
+    if (std::exchange(iterations, session_.iterations()) != session_.iterations()) refresh();
+  });
   connect(this, &QTreeWidget::itemActivated, this, [this] {
     const QVariant node = topLevelItem(current_row())->data(0, node_role);
     if (node.isValid()) session_.reveal(node.toUInt());
@@ -96,9 +99,11 @@ void WatchPanel::request() {
   }
   const auto job = [this, watches = watches_, values = values_, model = session_.debugger()->model(),
                     history = session_.debugger()->history(), shown = session_.shown_range(),
+                    iterations = session_.iterations(),
                     budget = session_.memory_budget() / 4](const Worker::Context& context) {
     hold_back(context);
     Values& reader = values->has_value() ? values->value() : values->emplace(model, history, budget);
+    reader.choose_iterations(iterations);
     for (int row = 0; row < std::ssize(watches); ++row) {
       context.report([this, row, reading = read_watch(watches[row], *history, reader, shown, context.stop)] {
         show_reading(row, reading);

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "core/debugger/command.h"
+#include "core/eval/loop_limits.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/ir/text.h"
 
@@ -65,8 +66,8 @@ Comparison::Comparison(ComparisonOptions options) : options_(std::move(options))
     if (models_[side]) given_[side].graph = models_[side]->graph;
   }
 
-  NamedTensors tensors;
-  for (const auto& [name, file] : wanted.input_files) tensors[name] = numpy::read_npy(file);
+  NamedTensors tensors = wanted.made_inputs.empty() ? NamedTensors() : Model(wanted).given_inputs;
+  for (const auto& [name, file] : wanted.input_files) tensors.emplace(name, numpy::read_npy(file));
   for (const Path& file : {wanted.inputs_file, options_.saved_file, is_other_saved ? options_.other : Path()}) {
     if (!file.empty()) tensors.merge(numpy::read_npz(file));
   }
@@ -116,6 +117,7 @@ Comparison::Result Comparison::run(const std::vector<Both<std::string>>& pins, s
   options.pins = pins;
   options.seed = options_.model.seed.value_or(0);
   options.stop = std::move(stop);
+  const LoopLimits limits(options_.model.iteration_cap, options.stop);
   const std::string files = fmt::format("{} and {}", to_string(options_.model.file), to_string(options_.other));
   return concerning(files, [&] {
     Result result{models_[1] ? pairing::compare_models(given_, options)

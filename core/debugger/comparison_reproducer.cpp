@@ -1,5 +1,6 @@
 #include "core/debugger/command.h"
 #include "core/debugger/comparison.h"
+#include "core/eval/loop_limits.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/ir/regions.h"
 
@@ -89,6 +90,8 @@ std::string Comparison::write_reproducer(const pairing::Report& report, const Pa
   for (const std::string& name : {names[0], names[1], std::string("inputs.npz")})
     options_.refuse_to_overwrite(folder / name);
 
+  const Int cap = options_.model.iteration_cap;
+  const LoopLimits limits(cap);
   const std::vector<const Pair*> feeds = feeds_of(report, pair);
   std::vector<std::string> input_names;
   NamedTensors tensors;
@@ -122,12 +125,14 @@ std::string Comparison::write_reproducer(const pairing::Report& report, const Pa
   write_tensors(folder / "inputs.npz", tensors);
 
   // What counts is the files, so they are read back and tried.
-  const Comparison written(
-      {{.file = folder / names[0], .inputs_file = folder / "inputs.npz"}, folder / names[1], {}, options_.pairing});
+  const Comparison written({{.file = folder / names[0], .inputs_file = folder / "inputs.npz", .iteration_cap = cap},
+                            folder / names[1],
+                            {},
+                            options_.pairing});
   require(pair.local.status != pairing::Status::differs || written.run({}).report.first_divergence() != nullptr,
           "{}: the regions differ in their models, but not once they are cut out", to_string(folder));
   Comparison from_inside = written;
-  from_inside.options_.model = {.file = path_from(names[0]), .inputs_file = "inputs.npz"};
+  from_inside.options_.model = {.file = path_from(names[0]), .inputs_file = "inputs.npz", .iteration_cap = cap};
   from_inside.options_.other = path_from(names[1]);
   std::string command = to_command(from_inside.command({}));
   concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });

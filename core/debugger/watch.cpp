@@ -55,16 +55,17 @@ WatchReading read_watch(const Watch& watch, const History& history, Values& valu
     return {.place = fmt::format("gone since step {}", end)};
   }
   reading.place = label(*history.latest(reading.value.node));
-  const auto tensor_at = [&](int step) {
-    values.seek(step);
-    return values.compute(trail.value_at(step), stop);
+  const auto numbers_at = [&](int step) {
+    const Type& declared = values.seek(step).type(trail.value_at(step));
+    const Tensor tensor = values.compute(trail.value_at(step), stop);
+    if (step == shown.last) reading.type = to_string(Type{tensor.dtype(), tensor.dims(), declared.quantization});
+    return Numbers(tensor, declared.quantization);
   };
   try {
-    const Tensor now = tensor_at(shown.last);
-    reading.type = to_string(now.type());
+    const Numbers now = numbers_at(shown.last);
     reading.statistics = statistics_of(now);
-    if (trail.value_at(shown.before())) reading.change = largest_change(tensor_at(shown.before()), now);
-    reading.drift = largest_change(tensor_at(trail.first_step()), now);
+    if (trail.value_at(shown.before())) reading.change = largest_change(numbers_at(shown.before()), now);
+    reading.drift = largest_change(numbers_at(trail.first_step()), now);
   } catch (const Error& error) {
     reading.error = error.what();
   }
