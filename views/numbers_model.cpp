@@ -60,6 +60,11 @@ QVariant NumbersModel::data(const QModelIndex& index, int role) const {
   if (element >= layer.numbers.size()) return {};
   const bool is_finite = std::isfinite(layer.numbers.at(element));
   const Numbers& change = layer.is_difference() ? layer.numbers : change_;
+  // Rounding leaves a float a hair away from the grid, and the narrow column has no room for an exponent.
+  const bool is_steps = is_list_ && index.column() == 3;
+  if (const double size = std::abs(layer.numbers.at(element));
+      role == Qt::DisplayRole && is_steps && size > 0 && size < 0.01)
+    return "≈0";
   switch (role) {
     case Qt::DisplayRole: return (is_finite ? "" : "⚠ ") + cell_text(layer, element, 6);
     case Qt::EditRole: return cell_text(layer, element);

@@ -1,6 +1,7 @@
 #include "views/value_summary.h"
 
 #include <QLocale>
+#include <cmath>
 
 #include "views/text.h"
 
@@ -41,10 +42,15 @@ QString conclusion(const ValueReport& report) {
   const Int differing = change->numbers.size() - change->statistics.zeros;
   if (differing == 0) return QObject::tr("Every element is the same.");
   const auto worst = [](const ValueReport::Layer& layer) {
-    return number_text(std::abs(layer.numbers.at(layer.statistics.largest)), 3);
+    return number_text(std::fmax(-layer.statistics.min, layer.statistics.max), 3);
   };
-  const QString sentence = QObject::tr("Elements that differ: %1 of %2, by up to %3")
-                               .arg(count_text(differing), count_text(change->numbers.size()), worst(*change));
+  QString sentence =
+      QObject::tr("Elements that differ: %1 of %2").arg(count_text(differing), count_text(change->numbers.size()));
+  const Int not_finite = change->statistics.nans + change->statistics.infinities;
+  if (not_finite > 0) sentence += QObject::tr("; %1 by NaN or ∞").arg(count_text(not_finite));
+  if (not_finite == differing) return sentence + ".";
+  sentence +=
+      (not_finite > 0 ? QObject::tr(", the rest by up to %1") : QObject::tr(", by up to %1")).arg(worst(*change));
   if (report.steps() == nullptr) return sentence + ".";
   const QString steps = worst(*report.steps());
   return sentence + (steps == "1" ? QObject::tr(", or 1 step.") : QObject::tr(", or %1 steps.").arg(steps));

@@ -90,7 +90,7 @@ class TensorViewerTest : public QObject {
     const Ints dims{2, 30000, 50};
     const Int odd = (((1 * 30000) + 25001) * 50) + 7;
     Viewer v({"a", counting(dims)}, {"b", counting(dims, odd, NAN)});
-    QVERIFY(v.text("value summary").contains("1 NaN"));
+    QVERIFY(v.text("value summary").contains("1 NaN") && v.text("value summary").endsWith("; 1 by NaN or ∞."));
     v.go_to_worst();
     QCOMPARE(v.table().model()->headerData(v.table().currentIndex().row(), Qt::Vertical).toString(), "1,25001,7");
     v.set_view(TensorViewer::View::table);
