@@ -7,6 +7,7 @@
 #include <QScreen>
 
 #include "views/comparison_window.h"
+#include "views/start_page.h"
 #include "views/text.h"
 
 namespace passlens::views {
@@ -70,8 +71,9 @@ class PairDrop : public QObject {
 void add_comparing(MainWindow& window) {
   QMenu* menu = window.menus().menu(QObject::tr("&File"));
   QAction* compare = window.menus().add(
-      menu, QObject::tr("Com&pare With…"), {QObject::tr("Ctrl+Shift+O")}, [&window] { choose_files(window); }, false);
+      menu, QObject::tr("Co&mpare With…"), {QObject::tr("Ctrl+Shift+O")}, [&window] { choose_files(window); }, false);
   menu->insertAction(menu->actions().at(1), compare);
+  QObject::connect(window.findChild<StartPage*>(), &StartPage::comparison_requested, compare, &QAction::trigger);
   new PairDrop(window);
 }
 

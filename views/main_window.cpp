@@ -88,6 +88,11 @@ QWidget* MainWindow::make_debugger_page() {
     grid->setColumnStretch(side, 1);
     page->setFocusProxy(pane);
   }
+  auto* divider = new QFrame;
+  divider->setFrameStyle(QFrame::VLine | QFrame::Plain);
+  divider->setForegroundRole(QPalette::Mid);
+  divider->setFixedWidth(1);
+  grid->addWidget(divider, 1, layout::after, 2, 1, Qt::AlignLeft);
   grid->addWidget(new Timeline(session_, menus_.stepping_actions()), 3, 0, 1, 2);
   return page;
 }

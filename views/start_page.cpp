@@ -43,6 +43,9 @@ StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QScrollArea
       add_button(tr("Open a model…"),
                  tr("A frozen GraphDef, a TFLite, Circle or TOSA file, or a recording. You can also drop one here.")),
       &QPushButton::clicked, this, &StartPage::open_requested);
+  connect(add_button(tr("Compare two files…"),
+                     tr("Find where the file that came out of a converter parts from the one that went in.")),
+          &QPushButton::clicked, this, &StartPage::comparison_requested);
   rows->addSpacing(12);
   rows->addWidget(new QLabel(tr("<h3>Examples</h3>")));
   for (const Example& example : examples) {

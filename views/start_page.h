@@ -18,6 +18,7 @@ class StartPage : public QScrollArea {
 
  Q_SIGNALS:
   void open_requested();
+  void comparison_requested();
   /// `rules` is empty for an example that has none of its own.
   void example_chosen(const passlens::Path& model, const passlens::Path& rules);
 

@@ -178,6 +178,8 @@ void TensorViewer::fill_view() {
       break;
     case View::histogram: histogram_->show_layers(peers); break;
   }
+  // Quantised numbers are long, and their change is told in steps.
+  table_->setColumnHidden(2, view() == View::list && report_.steps() != nullptr);
   // The header measures only its first rows, whose labels are the shortest.
   int widest = 0;
   for (int row = numbers_.rowCount() - 1; row >= 0; row -= 37)
