@@ -5,7 +5,8 @@ find_package(nlohmann_json REQUIRED)
 # Sanitizers bring an allocator of their own.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-  link_libraries(-Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+  add_library(passlens_large_pages OBJECT large_pages.cpp)
+  link_libraries(passlens_large_pages -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
 endif()
 
 add_library(passlens_flags STATIC flags.cpp compare_flags.cpp)

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <QObject>
+
 #include "core/debugger/command.h"
 #include "core/layout/layouter.h"
 #include "core/triage/compare/contrast.h"

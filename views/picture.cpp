@@ -141,7 +141,7 @@ QString Picture::svg() const {
   // Qt opens a group at each change of pen, and most stay empty. No name can match either pattern, since in text
   // the characters < and " are escaped.
   body.remove(QRegularExpression("<g [^>]*>\\s*</g>\\s*"));
-  body.replace(QRegularExpression("font-family=\"([^\"]*)\""), "font-family=\"\\1, Verdana, sans-serif\"");
+  body.replace(QRegularExpression(R"re(font-family="([^"]*)")re"), R"(font-family="\1, Verdana, sans-serif")");
   return QString("<svg xmlns='http://www.w3.org/2000/svg' width='%1' height='%2' viewBox='0 0 %1 %2' role='img'>\n")
              .arg(sheet.size().width())
              .arg(sheet.size().height()) +

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <QObject>
+
 #include "core/debugger/command.h"
 #include "core/eval/statistics.h"
 #include "views/text.h"

@@ -207,9 +207,30 @@ class CompareTest : public QObject {
     VERIFY_MENTIONS(report.summary[1], "range is too narrow");
 
     faint["x"] = (faint["x"] * Tensor::scalar(10)).value();
-    const Report milder = compared(floats, quantized(floats, faint));
+    const Report milder = compare_models({Given{floats}, Given{quantized(floats, faint)}}, {});
     COMPARE_TEXT(outcome(milder), "agrees");
     VERIFY_MENTIONS(milder.summary.back(), "% of its signal");
+
+    // Half of the range is enough if the outputs suffer, on inputs that the user chose.
+    const Snapshot relu = named_graph("x = f32[64]; y = RELU(x); y");
+    const Snapshot narrow = named_graph("q = QUANTIZE(f32[64])@(0.02,0); y = RELU(q)@(0.003,-128); DEQUANTIZE(y)");
+    COMPARE_TEXT(outcome(compared(relu, narrow)), "y / y");
+  }
+
+  void allows_for_rounding_wherever_it_hides() {
+    const char* loop = "While(i32[]{0}, f32[2,2]){Less(%0, i32[]{4})}{Add(%0, i32[]{1}); t = TANH(@); t}";
+    const auto looping = [&](const char* body) { return replaced(fmt::format("l = {}; l#1", loop), "TANH(@)", body); };
+    const Snapshot floats = looping("MUL(%1, f32[2]{0.9001,1.1001})");
+    COMPARE_TEXT(outcome(compared(floats, looping("MUL(%1, DEQUANTIZE(f16[2]{0.9001,1.1001}))"))), "agrees");
+    COMPARE_TEXT(outcome(compared(floats, looping("MUL(%1, DEQUANTIZE(f16[2]{0.91,1.1001}))"))), "t / t");
+
+    // On a grid that is far too coarse, the logits are all zero, and so is their softmax.
+    const Snapshot logits = named_graph("m = MUL(f32[64], 2); a = ADD(m, f32[64]{0}); SOFTMAX(a)");
+    const Snapshot blunt = named_graph(
+        "m = MUL(QUANTIZE(f32[64])@(0.03,0), i8[]{100}@(0.02,0))@(40,0); DEQUANTIZE(SOFTMAX(m)@(0.00390625,-128))");
+    const Report report = compared(logits, blunt);
+    COMPARE_TEXT(outcome(report), "agrees");
+    COMPARE_TEXT(pair_of(report, "m").name(1), "m");
   }
 
   void pairs_inputs_across_layouts() {

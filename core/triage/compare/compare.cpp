@@ -71,6 +71,21 @@ std::size_t memory_needed(const Both<Given>& models) {
   return std::min<std::size_t>(largest, std::numeric_limits<std::uint32_t>::max()) * sizeof(float) * tensors_kept;
 }
 
+/// Saturating is part of quantising, until it ruins the outputs on inputs that the model is meant for.
+void blame_ruinous_range(Report& report, Memo& memo) {
+  constexpr double ruinous_share = 0.25;
+  const auto cuts_much = [](const Pair& pair) { return pair.local.clipped > ruinous_share; };
+  const auto is_ruined = [&](const Pair& pair) {
+    return pair.role == Pair::Role::output && pair.total &&
+           pair.total->worst > ruinous_share * largest_magnitude(memo.compute(pair.own[1 - report.leader].real()));
+  };
+  const auto found = std::ranges::find_if(report.pairs, cuts_much);
+  if (report.first_divergence() != nullptr || found == report.pairs.end() ||
+      std::ranges::none_of(report.pairs, is_ruined))
+    return;
+  found->local.blame_range(deviation_between(memo.compute(found->fed[0].real()), memo.compute(found->fed[1].real())));
+}
+
 int count_of(const Report& report, Status status) {
   return static_cast<int>(std::ranges::count(report.pairs, status, [](const Pair& pair) { return pair.local.status; }));
 }
@@ -110,6 +125,7 @@ Report compare_models(Both<Given> models, const Options& options) {
       report.notes.emplace_back("The files agree if B takes its inputs in another order. If it does, pin them.");
     }
   }
+  if (!is_generated) blame_ruinous_range(report, memo);
   if (is_generated) report.notes.push_back(fmt::format("The inputs are generated, from seed {}.", options.seed));
   report.summary = summarize(report, memo);
   return report;

@@ -33,8 +33,9 @@ bool are_other_numbers(const NodeData& a, const NodeData& b) {
     return Stored{node.tensor(), node.results[0].quantization}.real().value();
   };
   const Tensor first = real(a);
-  const double size = deviation_between(first, Tensor::filled(DType::f32, first.dims(), 0)).worst;
-  return deviation_between(first, real(b)).worst > step_of(a.results[0]) + step_of(b.results[0]) + (size / 256);
+
+  return deviation_between(first, real(b)).worst >
+         step_of(a.results[0]) + step_of(b.results[0]) + (largest_magnitude(first) / 256);
 }
 
 }  // namespace

@@ -21,12 +21,6 @@ constexpr double most_clipped = 0.75;
 constexpr double hopeless = 20;
 constexpr std::size_t most_nodes_in_common = 256;
 
-double largest_magnitude(const Tensor& real) {
-  float largest = 0;
-  for (const float x : real.values<float>()) largest = std::isfinite(x) ? std::max(largest, std::abs(x)) : largest;
-  return largest;
-}
-
 double slack_of(const Type& type, const Range& range, double largest) {
   if (type.dtype == DType::f16 || type.dtype == DType::bf16)
     return largest * (type.dtype == DType::f16 ? 0x1p-9 : 0x1p-6);
@@ -36,6 +30,12 @@ double slack_of(const Type& type, const Range& range, double largest) {
 }
 
 }  // namespace
+
+double largest_magnitude(const Tensor& real) {
+  float largest = 0;
+  for (const float x : real.values<float>()) largest = std::isfinite(x) ? std::max(largest, std::abs(x)) : largest;
+  return largest;
+}
 
 Deviation deviation_between(const Tensor& a, const Tensor& b) {
   const std::span<const float> xs = a.values<float>();
@@ -59,7 +59,8 @@ struct Judge::Case {
   Rounding leader_rounding;
   Rounding follower_rounding;
   Terms sources;
-  bool is_fed_exactly = true;
+  /// The leader's region on what the follower's is fed, if that was rounded or saturated on its way in.
+  std::optional<Rounding> leader_fed_alike;
 };
 
 Link Judge::operator()(Link link) const {
@@ -83,7 +84,7 @@ Link Judge::operator()(Link link) const {
 
     std::unordered_map<ValueId, Rounding::Fed> fed;
     std::set<ValueId> feeders;
-    bool is_fed_exactly = true;
+    std::unordered_map<ValueId, Rounding::Fed> alike;
     for (const ValueId value : link.follower_region.boundary) {
       const Link* feed = feeding.link_of(value);
       if (feed == nullptr) continue;
@@ -91,7 +92,8 @@ Link Judge::operator()(Link link) const {
       const bool is_rounded = is_coarse(type) && grid_of(type) != grid_of(in_units_of(leader.type(feed->leader), type));
       fed[value] = {feeding.numbers(value, type).raw, is_rounded};
       feeders.insert(feed->leader);
-      is_fed_exactly &= !is_rounded;
+      if (is_rounded)
+        alike[feed->leader] = {feed->arrangement(feeding.numbers(value, type)).stored_as(leader.type(feed->leader))};
     }
     // The follower may start from earlier values than the leader's nearest, and then so must the account of rounding.
     Region common = leader.region_behind(
@@ -106,8 +108,14 @@ Link Judge::operator()(Link link) const {
     for (const ValueId value : feeders) {
       own[value] = {sources.emplace_back(leader.numbers(value).raw)};
     }
-    link.judgement = weigh({link, led, Rounding(leader, link.leader, std::move(own)),
-                            Rounding(follower, link.follower, std::move(fed)), std::move(sources), is_fed_exactly});
+    std::optional<Rounding> leader_fed_alike;
+    if (!alike.empty()) {
+      alike.insert(own.begin(), own.end());
+      leader_fed_alike.emplace(leader, link.leader, std::move(alike));
+    }
+    link.judgement =
+        weigh({link, led, Rounding(leader, link.leader, std::move(own)),
+               Rounding(follower, link.follower, std::move(fed)), std::move(sources), std::move(leader_fed_alike)});
   } catch (const Error& error) {
     link.judgement = {.status = Status::unchecked, .why = error.what()};
     link.computed = {};
@@ -133,7 +141,7 @@ Judgement Judge::weigh(const Case& both) const {
   const std::set<Hash> followed_grids = both.follower_rounding.grids();
   const bool is_silent = (is_integer(led.dtype) && (led_grids.empty() || followed_grids.empty())) ||
                          (links_.leader.at(link.leader).is_given && link.leader_region.nodes.empty());
-  if (both.is_fed_exactly && grid_of(led) == grid_of(followed) && (led_grids == followed_grids || is_silent)) {
+  if (!both.leader_fed_alike && grid_of(led) == grid_of(followed) && (led_grids == followed_grids || is_silent)) {
     weigh_strictly(both, judgement);
   } else {
     weigh_coarsely(both, judgement);
@@ -187,12 +195,17 @@ void Judge::weigh_coarsely(const Case& both, Judgement& judgement) const {
   const double slack = kernel_slack + (allowance_.steps * judgement.step) + ((allowance_.relative + 0x1p-16) * largest);
   const double unclipped_worst = judgement.deviation.worst;
   if (judgement.clipped > most_clipped && unclipped_worst > slack) {
-    judgement.why =
-        fmt::format("the quantised range is too narrow, and cuts off {:.0f}% of the signal", 100 * judgement.clipped);
+    judgement.blame_range(judgement.deviation);
     return;
   }
   judgement.deviation = deviation_between(clipped[0], clipped[1]);
-  judgement.bound = slack;
+  double fixed = slack;
+  if (both.leader_fed_alike && judgement.deviation.worst > slack) {
+    const Stored fed_alike{both.leader_fed_alike->dithered(0, false), both.led.quantization};
+    const double move = deviation_between(memo_.compute(real[0], stop_), memo_.compute(fed_alike.real(), stop_)).worst;
+    fixed += std::isfinite(move) ? move : 0;
+  }
+  judgement.bound = fixed;
   Both<double> moves{};
   for (Int trial = 0; trial < dithering_trials && judgement.deviation.worst > judgement.bound; ++trial) {
     if (trial > 1 && judgement.deviation.worst > hopeless * judgement.bound) break;
@@ -206,7 +219,7 @@ void Judge::weigh_coarsely(const Case& both, Judgement& judgement) const {
       const double move = deviation_between(tensors[0], tensors[1]).worst;
       if (std::isfinite(move)) moves[side] = std::max(moves[side], move);
     }
-    judgement.bound = slack + ((moves[0] + moves[1]) / 2);
+    judgement.bound = fixed + ((moves[0] + moves[1]) / 2);
   }
   if (judgement.deviation.worst <= judgement.bound) judgement.status = Status::agrees;
 }

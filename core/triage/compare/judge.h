@@ -11,6 +11,9 @@ struct Allowance {
   double steps = 0;     ///< Of a quantised result.
 };
 
+/// Among the finite elements of a float32 tensor.
+double largest_magnitude(const Tensor& real);
+
 /// Of two float32 tensors of one shape. Where just one is not finite, the distance is infinite.
 Deviation deviation_between(const Tensor& a, const Tensor& b);
 

@@ -102,7 +102,7 @@ std::optional<Link> Matcher::match(ValueId value) const try {
     const NodeData& node = leader_.graph()[value.node];
     if (links_.of_follower(found[0].value) != nullptr && !node.is(Category::shape) && !node.is(Category::quantization))
       continue;
-    Link link = judge_({value, found[0].value, found[0].arrangement});
+    Link link = judged({value, found[0].value, found[0].arrangement});
     if (link.judgement.status != Status::differs && link.computed.raw) return link;
     rejected = link.follower;
   }
@@ -263,7 +263,7 @@ std::optional<int> Matcher::guess(ValueId value) try {
 
 void Matcher::adopt(Link link) {
   links_.release(link.leader, link.follower);
-  links_.add(judge_(std::move(link)));
+  links_.add(judged(link));
 }
 
 std::optional<double> Matcher::distance(ValueId value, ValueId follower_value) const try {
@@ -273,6 +273,29 @@ std::optional<double> Matcher::distance(ValueId value, ValueId follower_value) c
   return 1;
 }
 
+/// The follower may read a tensor that the leader computes only for other users, with roundings that play no part here.
+/// It then gets a second chance, from the values that the leader does read.
+Link Matcher::judged(const Link& link) const {
+  constexpr int most_generations = 3;
+  Link first = judge_(link);
+  const std::size_t untouched = links_.mark();
+  Link last = first;
+  for (int age = 0; age < most_generations && last.judgement.status == Status::differs && first.judgement.step > 0;
+       ++age) {
+    const std::size_t mark = links_.mark();
+    for (const ValueId value : last.follower_region.boundary) {
+      const Link* feed = links_.of_follower(value, first.leader_region.boundary);
+      const bool is_aside = feed != nullptr && feed->evidence == Evidence::values &&
+                            std::ranges::count(first.leader_region.boundary, feed->leader) == 0;
+      if (is_aside) links_.remove(*feed);
+    }
+    if (links_.mark() == mark) break;
+    last = judge_(link);
+  }
+  links_.rewind(untouched);
+  return last.judgement.status == Status::agrees ? last : first;
+}
+
 Link Matcher::judged(ValueId value, ValueId follower_value, Evidence evidence) const {
   std::vector<Candidate> readings;
   try {
@@ -280,7 +303,7 @@ Link Matcher::judged(ValueId value, ValueId follower_value, Evidence evidence) c
   } catch (const Error&) {
     readings.clear();  // The judge will say why.
   }
-  return judge_({value, follower_value, readings.empty() ? Arrangement() : readings[0].arrangement, evidence});
+  return judged({value, follower_value, readings.empty() ? Arrangement() : readings[0].arrangement, evidence});
 }
 
 void Matcher::insist(ValueId value, ValueId follower_value, Evidence evidence) {

@@ -41,6 +41,7 @@ class Matcher {
   /// Gives the place to go on from.
   int visit(ValueId value);
   std::optional<Link> match(ValueId value) const;
+  Link judged(const Link& link) const;
   Link judged(ValueId value, ValueId follower_value, Evidence evidence) const;
   std::vector<ValueId> values_of(const Region& region) const;
 

@@ -2,6 +2,12 @@
 
 namespace passlens::pairing {
 
+void Judgement::blame_range(const Deviation& whole) {
+  status = Status::differs;
+  deviation = whole;
+  why = fmt::format("the quantised range is too narrow, and cuts off {:.0f}% of the signal", 100 * clipped);
+}
+
 std::vector<std::string> Pair::names_in_region(std::size_t side) const {
   std::vector<std::string> names;
   for (const NodeId id : regions[side].nodes) {

@@ -33,6 +33,9 @@ struct Deviation {
 
 /// Of one region in each file, when both are fed the same.
 struct Judgement {
+  /// Makes saturation the fault. `whole` is the deviation with what it cuts off.
+  void blame_range(const Deviation& whole);
+
   Status status = Status::unchecked;
   Deviation deviation = {};
   double bound = 0;      ///< What rounding explains. It is worked out in full only if a first estimate is exceeded.

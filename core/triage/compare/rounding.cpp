@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/eval/interpreter.h"
+#include "core/ir/regions.h"
 
 namespace passlens::pairing {
 namespace {
@@ -26,6 +27,53 @@ Tensor dither(const Job& job, const Int& seed) {
       }
     });
   });
+}
+
+Term moved(const Term& term, Int seed) { return derive(term.type(), {term}, dither, seed); }
+
+Int seed_for(Int seed, ValueId value) { return static_cast<Int>(hash_of(seed, value).low); }
+
+bool rounds(const NodeData& node, std::size_t result) {
+  return is_coarse(node.results[result]) && !node.op->keeps_quantization && !node.is_boundary();
+}
+
+/// Whether a layer quantises this operand as it runs.
+bool is_quantized_on_the_fly(const Snapshot& graph, const NodeData& node, std::size_t slot) {
+  const auto is_quantized = [&](ValueId operand) { return operand && graph.type(operand).quantization; };
+  const ValueId operand = node.operands[slot];
+  return node.is(Category::layer) && operand && is_float(graph.type(operand).dtype) &&
+         !graph[operand.node].is(Category::constant) && std::ranges::any_of(node.operands, is_quantized);
+}
+
+/// The results of a conditional or a loop, from a copy of its regions that dithers each value as it is read.
+Terms dithered_flow(const Snapshot& graph, NodeData owner, const Terms& operands, Int seed) {
+  static const Op op{"dither", Category::quantization,
+                     "x",      {{"seed", 0}},
+                     {},       [](const Call& c) { return moved(c[0], c("seed").integer()); }};
+  Snapshot copy;
+  const NodeId original = owner.id;
+  owner.region = {};
+  for (ValueId& operand : owner.operands)
+    operand = {copy.append({.op = &opaque_op("operand"), .name = {}, .results = {graph.type(operand)}})};
+  const NodeId id = copy.append(std::move(owner));
+  copy_regions(graph, original, id, [&](NodeData nested) { return copy.append(std::move(nested)); });
+  for (const NodeId nested : nested_nodes(copy, id)) {
+    NodeData node = copy[nested];
+    for (std::size_t slot = 0; slot < node.operands.size(); ++slot) {
+      const ValueId operand = node.operands[slot];
+      if (!operand ||
+          !(rounds(copy[operand.node], operand.result) || is_quantized_on_the_fly(copy, copy[nested], slot)))
+        continue;
+      node.operands[slot] = {copy.append({.op = &op,
+                                          .name = {},
+                                          .operands = {operand},
+                                          .attributes = {{"seed", seed_for(seed, operand)}},
+                                          .results = {copy.type(operand)},
+                                          .region = node.region})};
+    }
+    copy.put(nested, std::make_shared<const NodeData>(std::move(node)));
+  }
+  return interpret(copy, copy[id], operands);
 }
 
 }  // namespace
@@ -61,9 +109,13 @@ Rounding::Rounding(const Subject& subject, ValueId root, std::unordered_map<Valu
 
 std::set<Hash> Rounding::grids() const {
   std::set<Hash> found;
-  for (const NodeId id : nodes_) {
-    for (const Type& type : subject_.graph()[id].results) {
-      if (is_coarse(type)) found.insert(grid_of(type));
+  for (const NodeId outer : nodes_) {
+    std::vector<NodeId> ids = nested_nodes(subject_.graph(), outer);
+    ids.push_back(outer);
+    for (const NodeId id : ids) {
+      for (const Type& type : subject_.graph()[id].results) {
+        if (is_coarse(type)) found.insert(grid_of(type));
+      }
     }
   }
   return found;
@@ -71,29 +123,23 @@ std::set<Hash> Rounding::grids() const {
 
 Term Rounding::dithered(Int seed, bool as_if_quantized) const {
   const Snapshot& graph = subject_.graph();
-  const auto moved = [seed](const Term& term, ValueId value) {
-    return derive(term.type(), {term}, dither, static_cast<Int>(hash_of(seed, value).low));
-  };
   std::unordered_map<ValueId, Term> terms;
-  for (const auto& [value, fed] : boundary_) terms[value] = fed.is_rounded ? moved(fed.term, value) : fed.term;
+  for (const auto& [value, fed] : boundary_)
+    terms[value] = fed.is_rounded ? moved(fed.term, seed_for(seed, value)) : fed.term;
   for (const NodeId id : nodes_) {
     const NodeData& node = graph[id];
     Terms operands;
-    bool has_quantized_weights = false;
     for (const ValueId operand : node.operands) {
-      operands.push_back(operand ? terms.at(operand) : Term());
-      has_quantized_weights |= operand && graph.type(operand).quantization;
+      const Term term = operand ? terms.at(operand) : Term();
+      const bool is_float_weight = term && is_layer(node) && is_float(term.dtype()) && !subject_.at(operand).varies;
+      const bool moves = is_float_weight ? as_if_quantized : is_quantized_on_the_fly(graph, node, operands.size());
+      operands.push_back(moves ? moved(term, seed_for(seed, operand)) : term);
     }
-    for (std::size_t slot = 0; is_layer(node) && slot < operands.size(); ++slot) {
-      if (!operands[slot] || !is_float(operands[slot].dtype())) continue;
-      if (subject_.at(node.operands[slot]).varies ? has_quantized_weights : as_if_quantized)
-        operands[slot] = moved(operands[slot], node.operands[slot]);
-    }
-    const Terms results = interpret(graph, node, operands);
-    for (std::uint32_t i = 0; i < results.size(); ++i) {
-      const bool rounds = is_coarse(node.results[i]) && !node.op->keeps_quantization && id != root_.node;
-      terms.try_emplace({id, i}, rounds ? moved(results[i], {id, i}) : results[i]);
-    }
+    const Terms results =
+        node.op->region_count > 0 ? dithered_flow(graph, node, operands, seed) : interpret(graph, node, operands);
+    for (std::uint32_t i = 0; i < results.size(); ++i)
+      terms.try_emplace({id, i},
+                        rounds(node, i) && id != root_.node ? moved(results[i], seed_for(seed, {id, i})) : results[i]);
   }
   return terms.at(root_);
 }

@@ -95,7 +95,7 @@ std::string to_string(const Arrangement& arrangement) {
                      shape_text(arrangement.from), shape_text(arrangement.to));
 }
 
-Sample::Sample(const Tensor& real, double step, Range range) : range_(range) {
+Sample::Sample(const Tensor& real, double step, Range range) : range_(range), step_(step) {
   const std::span<const float> values = real.values<float>();
   Random random(0);
   std::vector<double> sizes;
@@ -117,7 +117,7 @@ double Sample::distance(const Tensor& real, const Arrangement& arrangement) cons
     // Any two rectified tensors have many zeros in common.
     if (own == 0 && other == 0) continue;
     ++telling;
-    if (own == other || (std::isnan(own) && std::isnan(other))) continue;
+    if (own == other || std::abs(own - other) <= 0.501 * step_ || (std::isnan(own) && std::isnan(other))) continue;
     sum += std::fmin(1, std::abs(own - other) / (std::max(std::abs(own), std::abs(other)) + small_));
   }
   return sum / std::max(telling, 1);

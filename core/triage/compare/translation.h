@@ -54,7 +54,7 @@ std::string to_string(const Arrangement& arrangement);
 /// A few elements of a tensor, by which to tell quickly which other tensor is most like it.
 class Sample {
  public:
-  /// Differences well below `step` count for little, and those beyond `range` for nothing.
+  /// What rounding to `step` and saturating at `range` explain counts for nothing.
   explicit Sample(const Tensor& real, double step = 0, Range range = {});
 
   /// 0 for equal tensors, and about 0.6 for unrelated ones. No single element, however large, decides it.
@@ -63,6 +63,7 @@ class Sample {
  private:
   std::vector<std::pair<Int, double>> elements_;
   Range range_;
+  double step_;
   double small_ = 0;
 };
 
