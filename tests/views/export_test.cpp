@@ -90,6 +90,7 @@ class ExportTest : public QObject {
   }
 
   void names_stay_text() {
+    // NOLINTNEXTLINE(modernize-raw-string-literal): moc cannot read a raw string with quotes in it.
     const QString model = qt(test::example("shared.pbtxt")).replace("\"conv\"", "'<b x=\"1\">&amp;\\001%1'");
     folder_.write("<i>.pbtxt", model.toStdString());
     for (const char* file : {"names.svg", "names.html"}) {

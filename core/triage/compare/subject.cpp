@@ -87,7 +87,9 @@ Range Subject::range(ValueId value) const {
   const NodeData& node = (*graph_)[value.node];
   const Attribute* fused = node.attributes.find(tfl::activation);
   const bool is_activated = node.is(Category::activation) || (fused != nullptr && *fused != "NONE");
-  return {is_activated && real(bounds.low) == 0 ? -HUGE_VAL : real(bounds.low), real(bounds.high)};
+  const double rounded_off = step_of(type) / 2;
+  return {is_activated && real(bounds.low) == 0 ? -HUGE_VAL : real(bounds.low) - rounded_off,
+          real(bounds.high) + rounded_off};
 }
 
 Stored Subject::numbers(ValueId value) const {
