@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(passlens VERSION 0.1.0 LANGUAGES C CXX)
+project(passlens VERSION 0.2.0 LANGUAGES C CXX)
 
 option(PASSLENS_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 include(CTest)

@@ -9,6 +9,7 @@
 #include "core/debugger/rewrites.h"
 #include "core/debugger/trail.h"
 #include "core/debugger/watch.h"
+#include "core/layout/scene.h"
 #include "views/value_report.h"
 #include "views/worker.h"
 

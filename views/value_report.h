@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/eval/statistics.h"
-#include "core/layout/scene.h"
 
 namespace passlens::views {
 

@@ -30,6 +30,9 @@ class Matcher {
   }
 
  private:
+  /// Further than this from the last link, a value is not looked for. Outputs still are.
+  static constexpr std::size_t most_nodes_unlinked = 256;
+
   struct Repair {
     Link link;
     int matches = 0;
@@ -43,8 +46,10 @@ class Matcher {
   std::optional<Link> match(ValueId value) const;
   Link judged(const Link& link) const;
   Link judged(ValueId value, ValueId follower_value, Evidence evidence) const;
-  std::vector<ValueId> values_of(const Region& region) const;
 
+  // matcher_repairs.cpp
+
+  std::vector<ValueId> values_of(const Region& region) const;
   /// Each of these three links two values that differ, and gives the place to go on from, or changes nothing.
   std::optional<int> repair(ValueId stuck, bool is_last_chance);
   std::optional<int> unmask(const Link& weak);
