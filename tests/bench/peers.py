@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Times passlens beside TensorFlow's converter, TensorFlow Lite and Netron, and prints a Markdown table.
+"""Times passlens beside TensorFlow's converter, TensorFlow Lite and Netron, and prints Markdown tables.
 
-Each CASE is a folder with a frozen model.pb and its inputs.npz. passlens is timed as a whole process. The peers are
-timed inside a process that is warm already, so TensorFlow's import and the browser's start are left out.
+Each CASE is a folder with a model and its inputs.npz. A model.tflite in tflite-NAME or tflite-NAME_int8 goes in a
+second table, and is compared with the model.pb in tf-NAME beside it. passlens is timed as a whole process. The peers
+are timed inside a process that is warm already, so TensorFlow's import and the browser's start are left out.
 Needs tensorflow, netron and playwright from PyPI, and Chromium.
 """
 
@@ -50,11 +51,11 @@ def convert(case, inputs, outputs, target):
     target.write_bytes(converter.convert())
 
 
-def run_keeping_all(model, inputs):
+def run_keeping_all(model, inputs, kernels=tf.lite.experimental.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES):
     interpreter = tf.lite.Interpreter(
         str(model),
         num_threads=os.cpu_count(),
-        experimental_op_resolver_type=tf.lite.experimental.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+        experimental_op_resolver_type=kernels,
         experimental_preserve_all_tensors=True,
     )
     interpreter.allocate_tensors()
@@ -106,6 +107,17 @@ def row(programs, case, scratch):
     return f"| {case.name} | {nodes:,} | {' | '.join(cells)} |"
 
 
+def twin_row(programs, case):
+    cli, model = programs / "passlens-cli", case / "model.tflite"
+    inputs = dict(np.load(case / "inputs.npz"))
+    ran = process(cli, "run", model, "--inputs", case / "inputs.npz")
+    exact = best_of(2, lambda: run_keeping_all(model, inputs, tf.lite.experimental.OpResolverType.BUILTIN_REF))
+    kept = best_of(3, lambda: run_keeping_all(model, inputs))
+    twin = case.with_name(case.name.replace("tflite-", "tf-").removesuffix("_int8"))
+    compared = process(cli, "compare", twin / "model.pb", model, "--inputs", twin / "inputs.npz")
+    return f"| {case.name} | {against(ran, exact)} | {against(ran, kept)} | {compared:.2f} |"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("programs", type=Path, help="the folder with passlens and passlens-cli")
@@ -113,9 +125,14 @@ def main():
     options = parser.parse_args()
     print("| Model | Nodes | `compile` / converter | `check` / converter | `run` / TFLite | First picture / Netron |")
     print("| --- | --- | --- | --- | --- | --- |")
-    for case in options.cases:
+    finished = [case for case in options.cases if (case / "model.tflite").exists()]
+    for case in (case for case in options.cases if case not in finished):
         with tempfile.TemporaryDirectory() as scratch:
             print(row(options.programs, case, Path(scratch)), flush=True)
+    print("\n| Model | `run` / reference kernels | `run` / TFLite | `compare` with its GraphDef |")
+    print("| --- | --- | --- | --- |")
+    for case in finished:
+        print(twin_row(options.programs, case), flush=True)
 
 
 if __name__ == "__main__":
