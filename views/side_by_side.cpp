@@ -16,7 +16,7 @@ QString breakable(const std::string& text) {
 
 SideBySide::SideBySide(const Theme& theme, const QString& first_title, const QString& second_title)
     : theme_(theme),
-      rows_(QString("<tr><td width='26%'></td><td width='37%'><b>%1</b></td><td width='37%'><b>%2</b></td></tr>")
+      rows_(QString("<tr><td width='34%'></td><td width='33%'><b>%1</b></td><td width='33%'><b>%2</b></td></tr>")
                 .arg(first_title, second_title)) {}
 
 void SideBySide::add_heading(const QString& title) { rows_ += "<tr><td colspan=3><b>" + title + "</b></td></tr>"; }

@@ -32,7 +32,7 @@ class SteppingTest : public QObject {
 
  private Q_SLOTS:
   void every_example_opens_from_the_start_page() {
-    for (int index = 1; index <= 5; ++index) {
+    for (int index = 2; index <= 6; ++index) {  // The first two buttons ask for files.
       WindowDriver w;
       QCommandLinkButton* button = w.window.findChildren<QCommandLinkButton*>().at(index);
       QTest::mouseClick(button, Qt::LeftButton);
