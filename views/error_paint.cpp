@@ -31,9 +31,10 @@ Annotations paint_errors(const pairing::Report& report, std::size_t side, bool i
     annotations[value.node] = {.badge = QObject::tr("no pair"), .weight = -1};
   for (const Pair& pair : report.pairs) {
     const double heat = heat_of(pair, is_made_here);
-    const bool is_tinted = pair.local.status != Status::unchecked && error_of(pair, is_made_here) > 0;
-    const Annotation annotation{is_tinted || heat == 1 ? tint_of(heat) : QColor(),
-                                is_tinted || pair.local.status != Status::identical
+    // Plain rounding is left untinted, so that what is worse stands out.
+    const bool is_tinted = heat > 0.05;
+    const Annotation annotation{is_tinted ? tint_of(heat) : QColor(),
+                                error_of(pair, is_made_here) > 0 || pair.local.status != Status::identical
                                     ? status_text(pair.local.status).first(2) + error_text(pair, is_made_here)
                                     : status_text(pair.local.status),
                                 heat};

@@ -144,6 +144,13 @@ class CompareTest : public QObject {
     COMPARE_TEXT(std::ranges::find(lines, true, &Contrast::differs)->name, "filter");
   }
 
+  void contrasts_parameters_across_dialects() {
+    const Report report =
+        compared(named_graph("tf.Pad(f32[3], i32[1,2]{2,0})"), named_graph("PAD(f32[3], i32[1,2]{0,2})"));
+    const std::vector<Contrast> lines = contrast(*report.first_divergence());
+    QVERIFY(std::ranges::any_of(lines, [](const Contrast& line) { return line.name == "paddings" && line.differs; }));
+  }
+
   void finds_a_second_fault() {
     const char* chain =
         "w = f32[4,4]{~}; v = f32[4,4]{~}; p = MatMul(f32[3,4], @); q = MatMul(p, v); r = MatMul(q, v); "

@@ -74,7 +74,12 @@ std::vector<Contrast> contrast(const Pair& pair) {
         continue;
       }
       line.texts[side] = fmt::format("{} {}", source.results[0], to_string(source.tensor(), most_elements_listed));
-      if (side == 0 || !is_same_op || slot >= main[0]->operands.size() || !main[0]->operands[slot]) continue;
+      // Dialects lay out weights in their own ways, but agree on paddings, axes and the like.
+      const bool is_parameter =
+          is_integer(source.results[0].dtype) && !source.results[0].quantization && !is_layer(*main[side]);
+      if (side == 0 || slot >= main[0]->operands.size() || !main[0]->operands[slot]) continue;
+      if (!is_same_op && !(is_parameter && main[0]->op->operands.name(slot, main[0]->operands.size()) == line.name))
+        continue;
       const NodeData& twin = pair.subjects[0]->graph()[main[0]->operands[slot].node];
       line.differs = twin.is(Category::constant) && twin.problem.empty() && are_other_numbers(twin, source);
     }
