@@ -36,7 +36,10 @@ void Minimap::refresh() {
 
 void Minimap::follow_camera() {
   const layout::Scene* scene = camera_.scene();
-  const bool is_of_use = is_wanted_ && scene != nullptr && scene->bounds.width > 0 && scene->bounds.height > 0 &&
+  // In a narrow pane it would cover the nodes.
+  const bool has_room = parentWidget()->width() > 1.8 * layout::metrics::node_width;
+  const bool is_of_use = is_wanted_ && has_room && scene != nullptr && scene->bounds.width > 0 &&
+                         scene->bounds.height > 0 &&
                          (scene->bounds.width > most_views * camera_.in_view().width() ||
                           scene->bounds.height > most_views * camera_.in_view().height());
   if (is_of_use) {

@@ -21,6 +21,7 @@ QString with_line_numbers(std::string_view source) {
 SourceView::SourceView(Session& session, QWidget* parent) : QWidget(parent), session_(session) {
   heading_->setTextFormat(Qt::PlainText);
   heading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  heading_->setWordWrap(true);
   text_->setObjectName("source");
   text_->setReadOnly(true);
   text_->setAccessibleName(tr("The source of the rule"));

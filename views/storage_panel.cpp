@@ -32,6 +32,7 @@ StoragePanel::StoragePanel(Session& session, QWidget* parent) : QSplitter(parent
   summary_->setObjectName("peak");
   summary_->setTextFormat(Qt::PlainText);
   summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  summary_->setWordWrap(true);
   summary_->setContentsMargins(4, 2, 4, 2);
   auto* left = new QWidget;
   auto* rows = new QVBoxLayout(left);
