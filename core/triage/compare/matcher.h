@@ -56,7 +56,7 @@ class Matcher {
   std::optional<int> guess(ValueId value);
   std::optional<Repair> best_repair(ValueId suspect, std::span<const ValueId> ahead, const Filter& filter = {},
                                     std::span<const ValueId> other_starts = {});
-  void adopt(Link link);
+  void adopt(const Link& link);
 
   Links& links_;
   const Subject& leader_;

@@ -99,7 +99,7 @@ std::optional<int> Matcher::repair(ValueId stuck, bool is_last_chance) {
       found = best_repair(suspect, ahead, is_alike, region.boundary);
     }
     if (found && found->is_confirmed) {
-      adopt(std::move(found->link));
+      adopt(found->link);
       return leader_.place(region.nodes.front());
     }
   }
@@ -178,7 +178,7 @@ std::optional<int> Matcher::unmask(const Link& weak) {
     // Other ops may well differ in ways that do not matter, as by the shift before a softmax.
     const double rms = weak.judgement.deviation.rms;
     if (is_layer(node) ? found->last->rms > 1.1 * rms : 1.5 * found->last->rms >= rms) continue;
-    adopt(std::move(found->link));
+    adopt(found->link);
     return leader_.place(suspect.node);
   }
   return std::nullopt;
@@ -197,7 +197,7 @@ std::optional<int> Matcher::guess(ValueId value) try {
   return std::nullopt;
 }
 
-void Matcher::adopt(Link link) {
+void Matcher::adopt(const Link& link) {
   links_.release(link.leader, link.follower);
   links_.add(judged(link));
 }
