@@ -1,6 +1,6 @@
 #include "app/export_command.h"
 
-#include "views/step_report.h"
+#include "views/export/step_report.h"
 
 namespace passlens {
 namespace {

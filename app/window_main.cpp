@@ -7,14 +7,14 @@
 #include "app/compare_flags.h"
 #include "app/export_command.h"
 #include "app/status.h"
-#include "views/comparison_report.h"
-#include "views/comparison_window.h"
-#include "views/course.h"
-#include "views/desktop_portal.h"
-#include "views/main_window.h"
-#include "views/preferences.h"
-#include "views/storage_panel.h"
-#include "views/text.h"
+#include "views/compare/comparison_report.h"
+#include "views/compare/comparison_window.h"
+#include "views/course/course.h"
+#include "views/panels/storage_panel.h"
+#include "views/session/preferences.h"
+#include "views/style/desktop_portal.h"
+#include "views/style/text.h"
+#include "views/window/main_window.h"
 
 namespace passlens {
 namespace {

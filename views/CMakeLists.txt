@@ -1,11 +1,11 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Svg Widgets)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 list(FILTER sources EXCLUDE REGEX "/desktop_portal\\.")
 add_library(passlens_views STATIC ${sources})
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   find_package(Qt6 REQUIRED COMPONENTS DBus)
-  target_sources(passlens_views PRIVATE desktop_portal.cpp desktop_portal.h)
+  target_sources(passlens_views PRIVATE style/desktop_portal.cpp style/desktop_portal.h)
   target_link_libraries(passlens_views PRIVATE Qt6::DBus)
 endif()
 set_target_properties(passlens_views PROPERTIES AUTOMOC ON)

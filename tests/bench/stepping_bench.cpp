@@ -4,9 +4,9 @@
 #include <QElapsedTimer>
 #include <QTest>
 
-#include "views/graph_pane.h"
-#include "views/main_window.h"
-#include "views/search_panel.h"
+#include "views/canvas/graph_pane.h"
+#include "views/panels/search_panel.h"
+#include "views/window/main_window.h"
 
 using namespace passlens;
 using namespace passlens::views;

@@ -7,7 +7,7 @@
 #include <QMessageBox>
 #include <QTimer>
 
-#include "views/text.h"
+#include "views/style/text.h"
 
 namespace passlens::test {
 

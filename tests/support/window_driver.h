@@ -4,9 +4,9 @@
 #include <QLabel>
 #include <QTest>
 
-#include "views/graph_pane.h"
-#include "views/main_window.h"
-#include "views/scene_painter.h"
+#include "views/canvas/graph_pane.h"
+#include "views/canvas/scene_painter.h"
+#include "views/window/main_window.h"
 
 namespace passlens::test {
 

@@ -7,8 +7,8 @@
 #include "tests/support/running.h"
 #include "tests/support/vendor_files.h"
 #include "tests/support/window_driver.h"
-#include "views/comparison_window.h"
-#include "views/text.h"
+#include "views/compare/comparison_window.h"
+#include "views/style/text.h"
 
 using namespace passlens;
 using namespace passlens::test;

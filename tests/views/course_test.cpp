@@ -1,4 +1,4 @@
-#include "views/course.h"
+#include "views/course/course.h"
 
 #include <QCommandLinkButton>
 #include <QSignalSpy>
@@ -8,10 +8,10 @@
 #include "tests/support/dialogs.h"
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/pipeline_tree.h"
-#include "views/text.h"
-#include "views/value_panel.h"
-#include "views/why_not_panel.h"
+#include "views/panels/why_not_panel.h"
+#include "views/steps/pipeline_tree.h"
+#include "views/style/text.h"
+#include "views/values/value_panel.h"
 
 namespace passlens::test {
 namespace {

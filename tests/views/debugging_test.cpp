@@ -5,12 +5,12 @@
 
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/diff_panel.h"
-#include "views/inspector.h"
-#include "views/ops_panel.h"
-#include "views/pipeline_tree.h"
-#include "views/text.h"
-#include "views/watch_panel.h"
+#include "views/panels/diff_panel.h"
+#include "views/panels/inspector.h"
+#include "views/panels/watch_panel.h"
+#include "views/steps/ops_panel.h"
+#include "views/steps/pipeline_tree.h"
+#include "views/style/text.h"
 
 using namespace passlens;
 using namespace passlens::views;

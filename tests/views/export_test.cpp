@@ -5,7 +5,7 @@
 #include "tests/support/command_line.h"
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/text.h"
+#include "views/style/text.h"
 
 using namespace passlens;
 using namespace passlens::views;

@@ -14,11 +14,11 @@
 #include "tests/support/notation.h"
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/diff_panel.h"
-#include "views/pipeline_tree.h"
-#include "views/tally_panel.h"
-#include "views/text.h"
-#include "views/why_not_panel.h"
+#include "views/panels/diff_panel.h"
+#include "views/panels/why_not_panel.h"
+#include "views/steps/pipeline_tree.h"
+#include "views/steps/tally_panel.h"
+#include "views/style/text.h"
 
 using namespace passlens;
 using namespace passlens::views;

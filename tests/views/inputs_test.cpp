@@ -4,7 +4,7 @@
 #include "tests/support/dialogs.h"
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/inputs_panel.h"
+#include "views/values/inputs_panel.h"
 
 namespace passlens::test {
 namespace {

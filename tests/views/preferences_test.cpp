@@ -1,4 +1,4 @@
-#include "views/preferences.h"
+#include "views/session/preferences.h"
 
 #include <QMenuBar>
 #include <QShortcut>
@@ -6,9 +6,9 @@
 #include "tests/support/command_line.h"
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/appearance.h"
-#include "views/inspector.h"
-#include "views/text.h"
+#include "views/panels/inspector.h"
+#include "views/style/appearance.h"
+#include "views/style/text.h"
 
 using namespace passlens;
 using namespace passlens::views;

@@ -6,7 +6,7 @@
 #include "tests/support/running.h"
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/region_bar.h"
+#include "views/canvas/region_bar.h"
 
 using namespace passlens;
 using namespace passlens::test;

@@ -10,8 +10,8 @@
 
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/inspector.h"
-#include "views/text.h"
+#include "views/panels/inspector.h"
+#include "views/style/text.h"
 
 using namespace passlens;
 using namespace passlens::views;

@@ -1,4 +1,4 @@
-#include "views/storage_panel.h"
+#include "views/panels/storage_panel.h"
 
 #include "tests/support/window_driver.h"
 

@@ -1,4 +1,4 @@
-#include "views/tensor_viewer.h"
+#include "views/values/tensor_viewer.h"
 
 #include <QTest>
 #include <cmath>

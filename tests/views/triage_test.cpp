@@ -5,10 +5,10 @@
 
 #include "tests/support/scratch.h"
 #include "tests/support/window_driver.h"
-#include "views/findings_panel.h"
-#include "views/pipeline_tree.h"
-#include "views/tally_panel.h"
-#include "views/why_not_panel.h"
+#include "views/panels/findings_panel.h"
+#include "views/panels/why_not_panel.h"
+#include "views/steps/pipeline_tree.h"
+#include "views/steps/tally_panel.h"
 
 using namespace passlens;
 using namespace passlens::views;
