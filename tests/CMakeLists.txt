@@ -42,5 +42,4 @@ add_test(NAME packaging/plugin
                  -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
                  -DPLUGIN=$<TARGET_FILE_NAME:example_plugin> -P ${CMAKE_CURRENT_SOURCE_DIR}/packaging/plugin.cmake)
 
-add_executable(stepping_bench bench/stepping_bench.cpp)
-target_link_libraries(stepping_bench PRIVATE passlens_views Qt6::Test)
+add_subdirectory(bench)

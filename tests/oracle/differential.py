@@ -115,7 +115,7 @@ class Judge:
     def try_network(self, name: str) -> None:
         import networks  # Keras is slow to load, and the recipes do without it.
 
-        model, batch = networks.calibrated(name)
+        model, batch = networks.calibrated(networks.NETWORKS[name])
         for size in (None, 1):
             function, feeds = networks.frozen(model, size), {"x": batch[: size or 2]}
             graph_def = function.graph.as_graph_def()

@@ -39,11 +39,11 @@ NETWORKS: dict[str, Callable[[], Any]] = {
 }
 
 
-def calibrated(name: str) -> tuple[Any, Array]:
+def calibrated(build: Callable[[], Any]) -> tuple[Any, Array]:
     """Fresh weights would let the signal die out, and with it any mistake in an early layer."""
     keras.utils.set_random_seed(0)
     rng = np.random.default_rng(0)
-    model = NETWORKS[name]()
+    model = build()
     for weight in model.trainable_weights:
         if len(weight.shape) == 1:
             is_scale = weight.name not in ("bias", "beta")
