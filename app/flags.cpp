@@ -1,6 +1,8 @@
 #include "app/flags.h"
 
+#include "app/platform.h"
 #include "app/status.h"
+#include "app/usage/usage.h"
 #include "core/passes/pipelines.h"
 #include "core/recording/recording.h"
 
@@ -121,7 +123,9 @@ std::map<std::string, int> parse_counts(std::string_view flag, const std::vector
 }
 
 std::optional<int> parse(CLI::App& app, int argc, char** argv) {
+  prepare_console();
   app.set_version_flag("--version", "passlens " PASSLENS_VERSION);
+  usage::add_generate_option(app);
   try {
     app.parse(argc, argv);
     return std::nullopt;

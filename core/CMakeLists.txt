@@ -7,6 +7,8 @@ find_package(FlatBuffers CONFIG REQUIRED NAMES FlatBuffers flatbuffers)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libxxhash libzip libgvc libcgraph)
+# Linked like any library, Graphviz's layout plug-in needs no search at run time, and packages get it with the rest.
+find_library(DOT_LAYOUT_LIBRARY gvplugin_dot_layout HINTS ${Libraries_libgvc_LIBDIR} PATH_SUFFIXES graphviz REQUIRED)
 # oneDNN's own package demands OpenCL's headers, which its CPU engine does not need.
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
@@ -32,7 +34,8 @@ target_compile_definitions(passlens_core PUBLIC PASSLENS_VERSION="${PROJECT_VERS
 target_include_directories(passlens_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(passlens_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR} ${LUA_INCLUDE_DIR})
 target_link_libraries(passlens_core PUBLIC fmt::fmt Threads::Threads
-                      PRIVATE passlens_schemas PkgConfig::Libraries ${DNNL_LIBRARY} ${LUA_LIBRARIES} ${CMAKE_DL_LIBS})
+                      PRIVATE passlens_schemas PkgConfig::Libraries ${DOT_LAYOUT_LIBRARY} ${DNNL_LIBRARY}
+                              ${LUA_LIBRARIES} ${CMAKE_DL_LIBS})
 target_precompile_headers(passlens_core PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <mutex> <ranges> <set>
                           <stop_token> <unordered_map> <variant> <fmt/ranges.h>)
 find_package(OpenMP COMPONENTS CXX)
@@ -42,7 +45,10 @@ endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # Nothing overrides the library's own functions, so calls among them can be direct.
   target_compile_options(passlens_core PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
-  target_link_options(passlens_core PRIVATE LINKER:-Bsymbolic-functions)
+  target_link_options(passlens_core PRIVATE LINKER:-Bsymbolic-functions LINKER:--disable-new-dtags)
+elseif(APPLE)
+  # Before Xcode 26, std::stop_token is there only on request.
+  target_compile_options(passlens_core PUBLIC $<$<CXX_COMPILER_ID:AppleClang,Clang>:-fexperimental-library>)
 endif()
 if(NOT MSVC)
   file(GLOB arithmetic kernels/*.cpp triage/tolerance.cpp)

@@ -6,6 +6,12 @@
 
 #include "core/layout/ranking.h"
 
+#ifdef _WIN32
+extern "C" __declspec(dllimport) gvplugin_library_t gvplugin_dot_layout_LTX_library;
+#else
+extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library;  // NOLINT(readability-identifier-naming)
+#endif
+
 namespace passlens::layout {
 namespace {
 
@@ -19,11 +25,18 @@ void set(void* object, std::string name, std::string value) {
 
 std::string inches(double points) { return fmt::format("{:.4f}", points / points_per_inch); }
 
+/// With the one plug-in that is linked, and no search for others.
+GVC_t* make_context() {
+  GVC_t* const context = gvContextPlugins(nullptr, 0);
+  gvAddLibrary(context, &gvplugin_dot_layout_LTX_library);
+  return context;
+}
+
 Coordinates run_dot(const Sketch& sketch) {
   // Graphviz keeps its state in globals.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  static GVC_t* const context = gvContext();
+  static GVC_t* const context = make_context();
 
   std::string name = "piece";
   const std::unique_ptr<Agraph_t, int (*)(Agraph_t*)> owner(agopen(name.data(), Agdirected, nullptr), agclose);
@@ -57,7 +70,7 @@ Coordinates run_dot(const Sketch& sketch) {
     set(edges.back(), "weight", std::to_string(edge.weight));
   }
 
-  require(gvLayout(context, graph, "dot") == 0, "Graphviz has no dot layout; its plug-ins may be missing");
+  require(gvLayout(context, graph, "dot") == 0, "Graphviz could not lay the graph out");
   const boxf bounds = GD_bb(graph);
   const auto flip = [&](pointf point) { return Point{point.x - bounds.LL.x, bounds.UR.y - point.y}; };
   Coordinates result{.width = bounds.UR.x - bounds.LL.x, .height = bounds.UR.y - bounds.LL.y};

@@ -19,5 +19,6 @@ add_library(passlens_schemas STATIC ${output}/graphdef.pb.cc ${output}/tflite_ge
             ${output}/recording_generated.h)
 set_target_properties(passlens_schemas PROPERTIES POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR OFF
                       CXX_VISIBILITY_PRESET hidden)
+target_compile_options(passlens_schemas PRIVATE $<$<CXX_COMPILER_ID:AppleClang,Clang>:-w>)
 target_include_directories(passlens_schemas SYSTEM PUBLIC ${generated})
 target_link_libraries(passlens_schemas PUBLIC protobuf::libprotobuf flatbuffers::flatbuffers)

@@ -1,14 +1,45 @@
-# The programs, their examples and lessons, and the CMake package that plug-ins build against.
+# The programs, their examples, lessons and manual, and the CMake package that plug-ins build against.
 include(CMakePackageConfigHelpers)
 
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(passlens passlens-cli PROPERTIES INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib}")
-install(TARGETS passlens passlens-cli)
-install(DIRECTORY resources/examples resources/lessons resources/plugin DESTINATION ${CMAKE_INSTALL_DATADIR}/passlens)
+# The library has no stable interface, so it stays out of the folders that the system searches.
+set(private_lib ${CMAKE_INSTALL_LIBDIR}/passlens)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/passlens)
+if(APPLE)
+  set_target_properties(${programs} PROPERTIES INSTALL_RPATH "@loader_path/${bin_to_lib};@loader_path/../Frameworks")
+elseif(UNIX)
+  set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  set_target_properties(passlens_core PROPERTIES INSTALL_RPATH $ORIGIN)
+endif()
+set_target_properties(${programs} passlens_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS ${programs})
+install(DIRECTORY resources/examples resources/lessons resources/plugin DESTINATION ${data_dir})
+install(FILES resources/icons/passlens.png DESTINATION ${data_dir})
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/passlens)
-install(TARGETS passlens_core EXPORT passlensTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/passlens)
+install(TARGETS passlens_core EXPORT passlensTargets LIBRARY DESTINATION ${private_lib}
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/passlens)
 install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/passlens FILES_MATCHING PATTERN *.h PATTERN schemas EXCLUDE)
 install(EXPORT passlensTargets NAMESPACE passlens:: DESTINATION ${package_dir})
 write_basic_package_version_file(passlensConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES packaging/cmake/passlensConfig.cmake ${PROJECT_BINARY_DIR}/passlensConfigVersion.cmake DESTINATION ${package_dir})
+
+if(writes_usage)
+  set(share ${CMAKE_INSTALL_DATADIR})
+  foreach(program IN LISTS programs)
+    set(usage ${PROJECT_BINARY_DIR}/usage/${program})
+    install(FILES ${usage}.man DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME ${program}.1)
+    install(FILES ${usage}.bash DESTINATION ${share}/bash-completion/completions RENAME ${program})
+    install(FILES ${usage}.zsh DESTINATION ${share}/zsh/site-functions RENAME _${program})
+    install(FILES ${usage}.fish DESTINATION ${share}/fish/vendor_completions.d)
+  endforeach()
+endif()
+
+if(UNIX AND NOT APPLE AND PASSLENS_WINDOW)
+  install(FILES packaging/linux/passlens.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+  install(FILES packaging/linux/passlens.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
+  install(FILES resources/icons/passlens.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+  install(FILES resources/icons/passlens.png DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/256x256/apps)
+endif()

@@ -1,0 +1,44 @@
+#include "app/desktop.h"
+
+#include <QApplication>
+#include <QFileOpenEvent>
+#include <QFontDatabase>
+
+#include "app/platform.h"
+#include "views/style/text.h"
+
+namespace passlens {
+namespace {
+
+class FileOpener : public QObject {
+ public:
+  explicit FileOpener(views::MainWindow& window) : QObject(&window), window_(window) {}
+
+  bool eventFilter(QObject* /*receiver*/, QEvent* event) override {
+    const auto* request = event->type() == QEvent::FileOpen ? dynamic_cast<QFileOpenEvent*>(event) : nullptr;
+    if (request != nullptr) Q_EMIT window_.menus().file_chosen(views::to_path(request->file()));
+    return request != nullptr;
+  }
+
+ private:
+  views::MainWindow& window_;
+};
+
+}  // namespace
+
+void introduce_application() {
+  QApplication::setApplicationName("passlens");
+  QApplication::setDesktopFileName("passlens");
+  QApplication::setWindowIcon(QIcon(views::qt_path(data_folder() / "passlens.png")));
+  // Only the Linux archive brings one, for servers.
+  const Path font = data_folder() / "DejaVuSans.ttf";
+  if (std::error_code ignored; exists(font, ignored) && QFontDatabase::families().isEmpty())
+    QFontDatabase::addApplicationFont(views::qt_path(font));
+}
+
+void accept_files_from_desktop(views::MainWindow& window) {
+  // The filter sees every event of the application, so only macOS pays for it.
+  if (QApplication::platformName() == "cocoa") QApplication::instance()->installEventFilter(new FileOpener(window));
+}
+
+}  // namespace passlens

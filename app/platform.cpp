@@ -1,0 +1,61 @@
+#include "app/platform.h"
+
+#ifdef _WIN32
+#include <io.h>
+#include <windows.h>
+
+#include <cstdio>
+#include <cstdlib>
+#elif defined(__APPLE__)
+#include <mach-o/dyld.h>
+#endif
+
+namespace passlens {
+namespace {
+
+/// Not argv[0], which is only a name when the program was found on the PATH.
+Path own_program() {
+#ifdef _WIN32
+  std::wstring name(UNICODE_STRING_MAX_CHARS, L'\0');
+  name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
+  return name;
+#else
+  std::string name = "/proc/self/exe";
+#ifdef __APPLE__
+  std::uint32_t size = 0;
+  _NSGetExecutablePath(nullptr, &size);
+  name.resize(size);
+  _NSGetExecutablePath(name.data(), &size);
+  name.pop_back();  // The size counts the final zero.
+#endif
+  std::error_code ignored;
+  return std::filesystem::canonical(name, ignored);
+#endif
+}
+
+}  // namespace
+
+Path data_folder() {
+  const Path programs = own_program().parent_path();
+  const bool is_in_bundle = programs.filename() == "MacOS";
+  return (programs / (is_in_bundle ? "../Resources" : PASSLENS_BIN_TO_DATA)).lexically_normal();
+}
+
+void prepare_console() {
+#ifdef _WIN32
+  // A program with a window starts with no console, and with no streams but those that were redirected.
+  if (AttachConsole(ATTACH_PARENT_PROCESS) != 0) {
+    for (FILE* stream : {stdout, stderr}) {
+      if (_fileno(stream) < 0) std::freopen("CONOUT$", "w", stream);
+    }
+  }
+  static const UINT code_page_of_shell = GetConsoleOutputCP();
+  SetConsoleOutputCP(CP_UTF8);
+  std::atexit([] {
+    std::fflush(nullptr);
+    SetConsoleOutputCP(code_page_of_shell);
+  });
+#endif
+}
+
+}  // namespace passlens

@@ -1,0 +1,31 @@
+# CPack installs into a staging folder, and the system's finish.cmake then turns that into what gets packed.
+# Only variables that begin with CPACK_ reach those scripts.
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_VENDOR passlens)
+set(CPACK_PACKAGE_CONTACT "passlens maintainers <maintainers@passlens.example>" CACHE STRING "Who answers for the packages")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PASSLENS_LIB ${private_lib})
+set(CPACK_PASSLENS_OBJDUMP ${CMAKE_OBJDUMP})
+
+# These are compiled in, so every package owes their notices. Each is named by one of its headers.
+foreach(header IN ITEMS CLI/CLI.hpp nlohmann/json.hpp flatbuffers/flatbuffers.h fmt/format.h)
+  unset(found)
+  find_file(found ${header} NO_CACHE REQUIRED)
+  list(APPEND CPACK_PASSLENS_COMPILED_IN ${found})
+endforeach()
+
+if(APPLE)
+  set(system macos)
+elseif(WIN32)
+  set(system windows)
+else()
+  set(system linux)
+endif()
+set(CPACK_SYSTEM_NAME ${system}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/${system}/finish.cmake)
+if(PASSLENS_WINDOW)
+  find_package(Qt6 REQUIRED COMPONENTS Gui)
+endif()
+include(${PROJECT_SOURCE_DIR}/packaging/${system}/settings.cmake)
+include(CPack)

@@ -1,0 +1,5 @@
+set(CPACK_GENERATOR DragNDrop)
+set(CPACK_DMG_VOLUME_NAME passlens)
+if(PASSLENS_WINDOW)
+  get_target_property(CPACK_PASSLENS_DEPLOY_QT Qt6::macdeployqt LOCATION)
+endif()

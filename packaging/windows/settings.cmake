@@ -1,0 +1,22 @@
+set(CPACK_GENERATOR NSIS ZIP)
+set(CPACK_PACKAGE_INSTALL_DIRECTORY passlens)
+set(CPACK_PACKAGE_INSTALL_REGISTRY_KEY passlens)
+set(CPACK_NSIS_INSTALL_ROOT $PROGRAMFILES64)
+set(CPACK_NSIS_ENABLE_UNINSTALL_BEFORE_INSTALL ON)
+set(CPACK_NSIS_IGNORE_LICENSE_PAGE ON)
+set(CPACK_NSIS_MANIFEST_DPI_AWARE ON)
+set(CPACK_NSIS_MODIFY_PATH ON)
+set(CPACK_NSIS_INSTALLED_ICON_NAME "bin\\passlens.exe")
+cmake_path(CONVERT ${PROJECT_SOURCE_DIR}/resources/icons/passlens.ico TO_NATIVE_PATH_LIST CPACK_NSIS_MUI_ICON)
+
+cmake_path(CONVERT ${CMAKE_CURRENT_LIST_DIR}/file_types.nsh TO_NATIVE_PATH_LIST file_types)
+set(CPACK_NSIS_EXTRA_INSTALL_COMMANDS "!include \"${file_types}\"\n!insertmacro register_file_types")
+set(CPACK_NSIS_EXTRA_UNINSTALL_COMMANDS "!insertmacro unregister_file_types")
+
+# MSYS2 keeps every DLL beside the compiler.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_dir)
+set(CPACK_PASSLENS_DLL_DIRS ${compiler_dir} CACHE STRING "Where the DLLs to bundle are")
+if(PASSLENS_WINDOW)
+  set(CPACK_PACKAGE_EXECUTABLES passlens passlens)
+  get_target_property(CPACK_PASSLENS_DEPLOY_QT Qt6::windeployqt LOCATION)
+endif()
