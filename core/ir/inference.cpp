@@ -94,6 +94,9 @@ class Inference {
     const std::vector<NodeId> inputs = graph_.inputs(body);
     const std::vector<ValueId> results = region_results(graph_, body);
     const std::size_t count = std::min({inputs.size(), results.size(), carried.size()});
+    // What was given up stays so when an outer loop tries again, or the tries would double with each level.
+    std::vector<Type>& earlier = carried_[loop.id];
+    for (std::size_t i = 0; i < std::min(count, earlier.size()); ++i) carried[i] = either(carried[i], earlier[i]);
     for (bool holds = false; !holds;) {
       for (const NodeVersion& node : untouched) graph_.put(node->id, node);
       std::vector<Type> declared(count);
@@ -105,10 +108,12 @@ class Inference {
         holds &= merge(declared[i], carried[i]).value_or(declared[i]) == graph_.type({inputs[i]});
       }
     }
+    earlier = carried;
   }
 
   Snapshot& graph_;
   std::vector<Terms> terms_;
+  std::map<NodeId, std::vector<Type>> carried_;  ///< By loop, as its last inference left them.
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "core/ir/limits.h"
+
 namespace passlens {
 
 std::vector<RegionId> regions_of(const NodeData& node) {
@@ -19,7 +21,7 @@ std::string region_name(const Op& op, std::uint32_t index) {
 std::vector<RegionId> path_to(const Snapshot& graph, RegionId region) {
   std::vector<RegionId> path;
   for (; region != RegionId(); region = graph[region.owner].region) {
-    require(path.size() < deepest_nesting, "regions are nested more than {} deep", deepest_nesting);
+    require(path.size() < deepest_nesting, "regions are nested deeper than the limit of {}", deepest_nesting);
     path.insert(path.begin(), region);
   }
   return path;

@@ -11,9 +11,6 @@ inline constexpr std::uint32_t else_region = 1;
 inline constexpr std::uint32_t condition_region = 0;
 inline constexpr std::uint32_t body_region = 1;
 
-/// Readers refuse regions that are nested deeper, so whatever walks them may recurse.
-inline constexpr std::size_t deepest_nesting = 64;
-
 std::vector<RegionId> regions_of(const NodeData& node);
 /// "then branch", "else branch", "condition" or "body".
 std::string region_name(const Op& op, std::uint32_t index);

@@ -3,20 +3,12 @@
 #include <cstring>
 #include <mutex>
 
+#include "core/ir/limits.h"
+
 namespace passlens {
 namespace {
 
-constexpr std::size_t largest_tensor_bytes = std::size_t{8} << 30U;
 constexpr std::size_t cache_line = 64;
-
-std::size_t checked_byte_count(DType dtype, const Ints& dims) {
-  if (dtype == DType::unknown || std::ranges::any_of(dims, [](Int dim) { return dim < 0; })) {
-    fail("a tensor cannot have the type {}", Type{dtype, dims});
-  }
-  const std::size_t bytes = static_cast<std::size_t>(element_count(dims)) * size_of(dtype);
-  if (bytes > largest_tensor_bytes) fail("{} is over the limit of 8 GiB for one tensor", Type{dtype, dims});
-  return bytes;
-}
 
 }  // namespace
 
@@ -27,7 +19,7 @@ struct Tensor::Storage {
 };
 
 Tensor Tensor::build(DType dtype, Ints dims, const std::function<void(std::byte*)>& fill) {
-  const std::size_t size = checked_byte_count(dtype, dims);
+  const std::size_t size = tensor_bytes(dtype, dims);
   std::size_t room = size + cache_line;
   const std::shared_ptr<void> memory(::operator new(room), [](void* block) { ::operator delete(block); });
   void* start = memory.get();
@@ -37,7 +29,7 @@ Tensor Tensor::build(DType dtype, Ints dims, const std::function<void(std::byte*
 }
 
 Tensor Tensor::view(DType dtype, Ints dims, std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
-  if (const std::size_t needed = checked_byte_count(dtype, dims); bytes.size() != needed) {
+  if (const std::size_t needed = tensor_bytes(dtype, dims); bytes.size() != needed) {
     fail("{} takes {} bytes, but there are {}", Type{dtype, dims}, needed, bytes.size());
   }
   if (reinterpret_cast<std::uintptr_t>(bytes.data()) % size_of(dtype) != 0) {
@@ -98,7 +90,7 @@ bool Tensor::is_all(double value) const {
 }
 
 Tensor Tensor::reshaped(Ints dims) const {
-  if (checked_byte_count(dtype_, dims) != bytes().size()) {
+  if (tensor_bytes(dtype_, dims) != bytes().size()) {
     fail("{} cannot take the shape {}", type(), shape_text(dims));
   }
   Tensor result = *this;

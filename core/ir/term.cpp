@@ -4,6 +4,8 @@
 #include <memory_resource>
 #include <unordered_map>
 
+#include "core/ir/limits.h"
+
 namespace passlens {
 
 struct Term::State {
@@ -29,7 +31,10 @@ struct Term::State {
   std::optional<Hash> key;
 };
 
-Term::Term(Type type) : state_(std::make_shared<State>()) { state_->type = {type.dtype, std::move(type.shape)}; }
+Term::Term(Type type) : state_(std::make_shared<State>()) {
+  if (type.shape) verify_shape(*type.shape);
+  state_->type = {type.dtype, std::move(type.shape)};
+}
 
 Term::Term(Tensor contents) : Term(contents.type()) { state_->contents = std::move(contents); }
 
@@ -143,8 +148,9 @@ std::vector<Tensor> Evaluation::compute(std::span<const Term> wanted) {
     const Term::State& state = *term->state_;
     const std::vector<Tensor> operands = take(state.operands);
     const Job job{state.type, operands, is_reproducible(), state.operands.data(), this};
-    Tensor result = element_count(state.type.dims()) == 0 ? Tensor::filled(state.type.dtype, state.type.dims(), 0)
-                                                          : state.arithmetic(job);
+    // Arithmetic may size its own scratch by the result, so the limit is held first.
+    const bool is_empty = tensor_bytes(state.type.dtype, state.type.dims()) == 0;
+    Tensor result = is_empty ? Tensor::filled(state.type.dtype, state.type.dims(), 0) : state.arithmetic(job);
     slots[&state].value = finish(*term, state.operands, std::move(result));
   }
   return take(wanted);

@@ -182,7 +182,7 @@ class TosaFormatTest : public QObject {
         file.op(Op::WHILE_LOOP, {"x"}, {"y"}, wire::CreateLoopDirect(file.out, graph, graph).Union());
       };
     };
-    VERIFY_MENTIONS(error(loop_over("main")), "its graphs contain themselves");
+    VERIFY_MENTIONS(error(loop_over("main")), "its graph number 0 calls itself");
     VERIFY_MENTIONS(error(loop_over("gone")), "there is no graph called 'gone'");
   }
 

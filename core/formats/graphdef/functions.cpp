@@ -9,14 +9,15 @@ namespace {
 constexpr auto later_results = std::to_array<std::string_view>(
     {"batch_mean", "batch_variance", "reserve_space_1", "reserve_space_2", "reserve_space_3"});
 
+/// What a call gives for each argument of its function, by the argument's name.
+using Arguments = std::unordered_map<std::string_view, std::string_view>;
+
 /// Inside a function, a tensor is `argument` or `node:output_name:index`. Outside, it is `node:index`.
-std::string outer_name(std::string_view inner, std::string_view prefix, const NodeDef& call, const Function& function) {
+std::string outer_name(std::string_view inner, std::string_view prefix, const Arguments& arguments,
+                       const Function& function) {
   const bool is_control = inner.starts_with('^');
-  const auto& arguments = function.signature().input_arg();
-  const auto argument =
-      std::ranges::find(arguments, inner.substr(is_control ? 1 : 0), &Function::Signature::Argument::name);
-  if (argument != arguments.end())
-    return (is_control ? "^" : "") + call.input(static_cast<int>(argument - arguments.begin()));
+  if (const auto argument = arguments.find(inner.substr(is_control ? 1 : 0)); argument != arguments.end())
+    return fmt::format("{}{}", is_control ? "^" : "", argument->second);
   if (is_control) return fmt::format("^{}{}", prefix, inner.substr(1));
   const std::size_t first = inner.find(':');
   const std::size_t last = inner.rfind(':');
@@ -28,32 +29,42 @@ std::string outer_name(std::string_view inner, std::string_view prefix, const No
 }
 
 /// Adds the function's nodes, which read the inputs of `call`. Gives the names of the tensors that it returns.
-std::vector<std::string> expand(GraphDef& graph, std::string_view prefix, const NodeDef& call,
-                                const Function& function) {
+std::vector<std::string> expand(GraphDef& graph, std::string_view prefix, const NodeDef& call, const Function& function,
+                                Allowance& allowance) {
+  Arguments arguments;
+  for (int i = 0; i < function.signature().input_arg_size(); ++i)
+    arguments.emplace(function.signature().input_arg(i).name(), call.input(i));
+  const auto counted = [&](std::string name) {
+    allowance.spend(name.size());
+    return name;
+  };
   for (const NodeDef& inner : function.node_def()) {
     NodeDef& node = *graph.add_node();
     node = inner;
-    node.set_name(fmt::format("{}{}", prefix, inner.name()));
-    for (std::string& input : *node.mutable_input()) input = outer_name(input, prefix, call, function);
+    node.set_name(counted(fmt::format("{}{}", prefix, inner.name())));
+    for (std::string& input : *node.mutable_input()) input = counted(outer_name(input, prefix, arguments, function));
   }
+  std::unordered_map<std::string_view, std::string_view> results;
+  for (const Function::Result& result : function.ret()) results.emplace(result.key(), result.value());
   std::vector<std::string> returned;
   for (const auto& output : function.signature().output_arg()) {
-    const auto result = std::ranges::find(function.ret(), output.name(), &Function::Result::key);
-    require(result != function.ret().end(), "the function '{}' does not return '{}'", function.signature().name(),
+    const auto result = results.find(output.name());
+    require(result != results.end(), "the function '{}' does not return '{}'", function.signature().name(),
             output.name());
-    returned.push_back(outer_name(result->value(), prefix, call, function));
+    returned.push_back(counted(outer_name(result->second, prefix, arguments, function)));
   }
   return returned;
 }
 
 /// The call stays, as an IdentityN of what the function returns, so that its users keep their names for it.
-void inline_call(GraphDef& graph, NodeDef& call, const Function& function) {
+void inline_call(GraphDef& graph, NodeDef& call, const Function& function, Allowance& allowance) {
   require(call.input_size() >= function.signature().input_arg_size(), "'{}' has too few inputs for its function",
           call.name());
   NodeDef results;
   results.set_name(call.name());
   results.set_op(function.signature().output_arg_size() > 0 ? "IdentityN" : "NoOp");
-  for (const std::string& tensor : expand(graph, call.name() + "/", call, function)) results.add_input(tensor);
+  for (const std::string& tensor : expand(graph, call.name() + "/", call, function, allowance))
+    results.add_input(tensor);
   // Whatever the call read or the function holds must not look like an output of the model.
   for (const std::string& input : call.input()) results.add_input(input.starts_with('^') ? input : "^" + input);
   for (const NodeDef& inner : function.node_def()) results.add_input(fmt::format("^{}/{}", call.name(), inner.name()));
@@ -64,25 +75,29 @@ void inline_call(GraphDef& graph, NodeDef& call, const Function& function) {
 
 Functions functions_of(const GraphDef& graph) {
   Functions functions;
-  for (const Function& function : graph.library().function()) functions[function.signature().name()] = &function;
+  for (const Function& function : graph.library().function()) {
+    // An argument becomes a Placeholder, which must not turn into a call that was never measured.
+    require(function.signature().name() != "Placeholder", "a function cannot be called Placeholder");
+    functions[function.signature().name()] = &function;
+  }
   return functions;
 }
 
-void inline_calls(GraphDef& graph, const Functions& functions) {
-  constexpr std::size_t longest_name = 4096;
+const Function* callee_of(const NodeDef& node, const Functions& functions) {
+  const bool is_call = node.op() == "PartitionedCall" || node.op() == "StatefulPartitionedCall";
+  const Attr* callee = is_call ? find_attr(node, "f") : nullptr;
+  const auto function = functions.find(callee != nullptr ? callee->func().name() : node.op());
+  return function != functions.end() ? function->second : nullptr;
+}
+
+void inline_calls(GraphDef& graph, const Functions& functions, Allowance& allowance) {
   for (int index = 0; index < graph.node_size() && !functions.empty(); ++index) {
     NodeDef& node = *graph.mutable_node(index);
-    const bool is_call = node.op() == "PartitionedCall" || node.op() == "StatefulPartitionedCall";
-    const Attr* callee = is_call ? find_attr(node, "f") : nullptr;
-    const auto function = functions.find(callee != nullptr ? callee->func().name() : node.op());
-    if (function == functions.end()) continue;
-    require(graph.node_size() < most_nodes && node.name().size() < longest_name, "the function '{}' calls itself",
-            function->first);
-    inline_call(graph, node, *function->second);
+    if (const Function* callee = callee_of(node, functions)) inline_call(graph, node, *callee, allowance);
   }
 }
 
-FunctionGraph::FunctionGraph(const Function& function, const Functions& functions)
+FunctionGraph::FunctionGraph(const Function& function, const Functions& functions, Allowance& allowance)
     : argument_count(function.signature().input_arg_size()) {
   NodeDef call;
   for (const auto& argument : function.signature().input_arg()) {
@@ -92,9 +107,9 @@ FunctionGraph::FunctionGraph(const Function& function, const Functions& function
     add_attr(node, "dtype").set_type(argument.type());
     call.add_input(argument.name());
   }
-  for (std::string& tensor : expand(graph, "", call, function))
+  for (std::string& tensor : expand(graph, "", call, function, allowance))
     results.emplace_back(function.signature().output_arg(static_cast<int>(results.size())).name(), std::move(tensor));
-  inline_calls(graph, functions);
+  inline_calls(graph, functions, allowance);
 }
 
 std::string_view function_attribute(const Op& op, std::uint32_t region) {

@@ -3,23 +3,27 @@
 #include <unordered_map>
 
 #include "core/formats/graphdef/parse.h"
-#include "core/ir/snapshot.h"
+#include "core/formats/unfolding.h"
 
 // The functions in a GraphDef's library: those that are called, and those that are the regions of control flow.
 namespace passlens::graphdef {
 
-/// More than this, and functions are calling each other without end.
-inline constexpr int most_nodes = 2'000'000;
-
 using Functions = std::unordered_map<std::string_view, const Function*>;
 Functions functions_of(const GraphDef& graph);
 
+/// Null unless the node is a call of a function that the file has.
+const Function* callee_of(const NodeDef& node, const Functions& functions);
+
+/// Throws if a function calls itself, or if the graph would be over a limit once it is spelled out. What follows here
+/// relies on that.
+void verify_size(const GraphDef& graph, const Functions& functions);
+
 /// Replaces each call of a function with the function's nodes.
-void inline_calls(GraphDef& graph, const Functions& functions);
+void inline_calls(GraphDef& graph, const Functions& functions, Allowance& allowance);
 
 /// A function as a graph of its own, whose first nodes are Placeholders for its arguments.
 struct FunctionGraph {
-  FunctionGraph(const Function& function, const Functions& functions);
+  FunctionGraph(const Function& function, const Functions& functions, Allowance& allowance);
 
   GraphDef graph;
   int argument_count = 0;

@@ -4,6 +4,8 @@
 #include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <google/protobuf/text_format.h>
 
+#include "core/formats/unfolding.h"
+
 namespace passlens::graphdef {
 namespace {
 
@@ -39,6 +41,31 @@ class TextErrors : public pb::io::ErrorCollector {
   std::string first_;
 };
 
+/// Two bytes of a file can become a message of a hundred. This ends the stream once the messages are too many.
+class Rationed : public pb::io::ZeroCopyInputStream {
+ public:
+  /// The message must be in an arena.
+  Rationed(pb::io::ZeroCopyInputStream& source, const pb::Message& message)
+      : source_(source), arena_(*message.GetArena()), start_(arena_.SpaceAllocated()) {}
+
+  bool Next(const void** data, int* size) override { return !is_over() && source_.Next(data, size); }
+  void BackUp(int count) override { source_.BackUp(count); }
+  bool Skip(int count) override { return source_.Skip(count); }
+  std::int64_t ByteCount() const override { return source_.ByteCount(); }
+
+  void verify() const {
+    require(!is_over(), "it has so many empty nodes, attributes or dimensions that they are over the limit of {}",
+            size_text(limits().repeated_bytes));
+  }
+
+ private:
+  bool is_over() const { return std::cmp_greater(arena_.SpaceAllocated() - start_, Allowance::for_file(ByteCount())); }
+
+  pb::io::ZeroCopyInputStream& source_;
+  pb::Arena& arena_;
+  std::uint64_t start_;
+};
+
 bool is_text(std::string_view head) {
   return std::ranges::all_of(head, [](unsigned char c) { return c >= ' ' || c == '\n' || c == '\r' || c == '\t'; });
 }
@@ -60,8 +87,11 @@ void parse_text(const Path& path, GraphDef& graph) {
 bool parse_binary(const Path& path, pb::Message& message) {
   constexpr int block_size = 1 << 16;
   std::ifstream file = open_to_read(path);
-  pb::io::IstreamInputStream stream(&file, block_size);
-  return message.ParseFromZeroCopyStream(&stream);
+  pb::io::IstreamInputStream blocks(&file, block_size);
+  Rationed stream(blocks, message);
+  const bool is_whole = message.ParseFromZeroCopyStream(&stream);
+  stream.verify();
+  return is_whole;
 }
 
 bool has_nodes(const GraphDef& graph) {
@@ -72,8 +102,8 @@ bool has_nodes(const GraphDef& graph) {
 }
 
 [[noreturn]] void explain_foreign_file(const Path& path, std::string_view head, const GraphDef& partial) {
-  SavedModel saved;
-  MetaGraphDef meta;
+  SavedModel& saved = *SavedModel::default_instance().New(partial.GetArena());
+  MetaGraphDef& meta = *MetaGraphDef::default_instance().New(partial.GetArena());
   const bool is_saved =
       parse_binary(path, saved) && saved.meta_graphs_size() > 0 && has_nodes(saved.meta_graphs(0).graph_def());
   require(!is_saved, "it is a SavedModel. {}", how_to_freeze);
@@ -87,14 +117,15 @@ bool has_nodes(const GraphDef& graph) {
 
 }  // namespace
 
-void parse_file(const Path& path, GraphDef& graph) {
+std::size_t parse_file(const Path& path, GraphDef& graph) {
   std::error_code ignored;
   require(!exists(path / "saved_model.pb", ignored) && !exists(path / "saved_model.pbtxt", ignored),
           "it is a SavedModel. {}", how_to_freeze);
   std::string head(1024, '\0');
   head.resize(open_to_read(path).read(head.data(), std::ssize(head)).gcount());
   require(!head.empty(), "it is empty");
-  require(file_size(path, ignored) < (std::uintmax_t{2} << 30U), "it is over the 2 GiB that a GraphDef can hold");
+  const std::uintmax_t size = file_size(path, ignored);
+  require(size < 2 * gibibyte, "it is over the limit of 2 GiB that a GraphDef can hold");
   const std::string_view identifier = std::string_view(head).substr(std::min<std::size_t>(head.size(), 4), 4);
   require(identifier != "TFL3" && identifier != "CIR0" && identifier != "TOSA",
           "it is a TFLite, Circle or TOSA file, and passlens reads only GraphDefs");
@@ -104,6 +135,7 @@ void parse_file(const Path& path, GraphDef& graph) {
   } else if (!parse_binary(path, graph) || !has_nodes(graph)) {
     explain_foreign_file(path, head, graph);
   }
+  return size;
 }
 
 const Attr* find_attr(const NodeDef& node, std::string_view name) {

@@ -13,8 +13,8 @@ inline constexpr std::string_view how_to_freeze =
     "tensorflow.python.framework.convert_to_constants.convert_variables_to_constants_v2, and save the result's "
     "graph.as_graph_def() with tf.io.write_graph";
 
-/// Tells binary from text by content, and says what a file is if it is not a GraphDef.
-void parse_file(const Path& path, GraphDef& graph);
+/// Tells binary from text by content, and says what a file is if it is not a GraphDef. Returns the size of the file.
+std::size_t parse_file(const Path& path, GraphDef& graph);
 
 const Attr* find_attr(const NodeDef& node, std::string_view name);
 Attr& add_attr(NodeDef& node, std::string_view name);

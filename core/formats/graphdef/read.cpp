@@ -22,8 +22,8 @@ bool is_placeholder(const NodeDef& node) { return node.op() == "Placeholder" || 
 /// Builds the graph. Until `finish`, a node's id is its place in the file.
 class Importer {
  public:
-  Importer(GraphDef& file, const ReadOptions& options, const FunctionGraph* function = nullptr)
-      : file_(file), options_(options), function_(function), nodes_(file.node_size()) {
+  Importer(GraphDef& file, const ReadOptions& options, Allowance& allowance, const FunctionGraph* function = nullptr)
+      : file_(file), options_(options), allowance_(allowance), function_(function), nodes_(file.node_size()) {
     for (int i = 0; i < file.node_size(); ++i) {
       require(ids_.emplace(file.node(i).name(), i).second, "two nodes are called '{}'", file.node(i).name());
     }
@@ -58,21 +58,22 @@ class Importer {
   bool is_argument(NodeId id) const { return function_ != nullptr && static_cast<int>(id) < function_->argument_count; }
 
   ValueId find_tensor(std::string_view name) const {
-    constexpr std::uint32_t most_results = 1U << 20U;
     ValueId value;
     const std::size_t colon = name.rfind(':');
     const char* const end = name.data() + name.size();
-    const bool has_index =
-        colon != std::string_view::npos && std::from_chars(&name[colon] + 1, end, value.result).ptr == end;
+    const bool has_index = colon != std::string_view::npos &&
+                           std::from_chars(&name[colon] + 1, end, value.result) == std::from_chars_result{end, {}};
     const auto found = ids_.find(has_index ? name.substr(0, colon) : name);
-    require(found != ids_.end() && value.result < most_results, "there is no tensor called '{}'", name);
+    require(found != ids_.end() && value.result < limits().results, "there is no tensor called '{}'", name);
     value.node = found->second;
     return value;
   }
 
   void make_room_for(ValueId value) {
     std::vector<Type>& results = nodes_[value.node].results;
-    results.resize(std::max<std::size_t>(results.size(), value.result + 1));
+    if (value.result < results.size()) return;
+    allowance_.spend((value.result - results.size()) * sizeof(Type));
+    results.resize(value.result + 1);
   }
 
   bool is_fed(const NodeDef& node) const {
@@ -153,6 +154,7 @@ class Importer {
       make_opaque(node, source);
     }
     require(results_read <= node.results.size(), "it has no result {}", results_read - 1);
+    allowance_.admit(node);
   }
 
   static void translate_constant(NodeData& node, NodeDef& source) {
@@ -200,6 +202,8 @@ class Importer {
     const NodeData& node = nodes_[id];
     if (is_placeholder(def(id))) return;
     const std::size_t count = node.is(Category::normalization) ? 1 : node.results.size();
+    verify_node_count(static_cast<Int>(nodes_.size() + outputs.size() + count));
+    allowance_.spend(count * node.name.size());
     for (std::uint32_t result = 0; result < count; ++result)
       outputs.emplace_back(value_name(node, result), ValueId{id, result});
   }
@@ -241,6 +245,7 @@ class Importer {
 
   GraphDef& file_;
   const ReadOptions& options_;
+  Allowance& allowance_;
   const FunctionGraph* function_;  ///< Null for the model's own graph.
   std::unordered_map<std::string_view, NodeId> ids_;
   std::vector<NodeData> nodes_;
@@ -249,7 +254,9 @@ class Importer {
 
 }  // namespace
 
-Snapshot import_function(FunctionGraph function) { return Importer(function.graph, {}, &function).run(); }
+Snapshot import_function(FunctionGraph function, Allowance& allowance) {
+  return Importer(function.graph, {}, allowance, &function).run();
+}
 
 Snapshot read(const Path& path, const ReadOptions& options) {
   return concerning(to_string(path), [&] {
@@ -259,11 +266,12 @@ Snapshot read(const Path& path, const ReadOptions& options) {
 #else
     GraphDef& file = *google::protobuf::Arena::CreateMessage<GraphDef>(&arena);
 #endif
-    parse_file(path, file);
+    Allowance allowance(parse_file(path, file));
     const Functions functions = functions_of(file);
-    inline_calls(file, functions);
-    Snapshot graph = Importer(file, options).run();
-    import_regions(graph, functions);
+    verify_size(file, functions);
+    inline_calls(file, functions, allowance);
+    Snapshot graph = Importer(file, options, allowance).run();
+    import_regions(graph, functions, allowance);
     return graph;
   });
 }

@@ -41,7 +41,8 @@ void settle_list_shapes(Snapshot& graph) {
 
 class RegionImporter {
  public:
-  RegionImporter(Snapshot& graph, const Functions& functions) : graph_(graph), functions_(functions) {}
+  RegionImporter(Snapshot& graph, const Functions& functions, Allowance& allowance)
+      : graph_(graph), functions_(functions), allowance_(allowance) {}
 
   void run() {
     // New nodes join the end, so nested regions get their turn too.
@@ -58,12 +59,10 @@ class RegionImporter {
  private:
   void add_region(const NodeData& owner, RegionId region) {
     const std::string_view role = function_attribute(*owner.op, region.index);
-    require(owner.attributes.find(role) != nullptr, "it has no {}", role);
     const std::string& name = owner.attributes.get(role).text();
     require(functions_.contains(name), "its {} is the function '{}', which the file does not have", role, name);
-    require(path_to(graph_, owner.region).size() < deepest_nesting && graph_.id_limit() < most_nodes,
-            "the function '{}' calls itself", name);
-    const Snapshot part = concerning(name, [&] { return import_function({*functions_.at(name), functions_}); });
+    const Snapshot part =
+        concerning(name, [&] { return import_function({*functions_.at(name), functions_, allowance_}, allowance_); });
     const NodeId first = graph_.id_limit();
     for (const NodeId id : part.ids()) {
       NodeData node = part[id];
@@ -78,6 +77,7 @@ class RegionImporter {
 
   Snapshot& graph_;
   const Functions& functions_;
+  Allowance& allowance_;
 };
 
 }  // namespace
@@ -87,6 +87,12 @@ void translate_control_flow(NodeData& node, const NodeDef& source) {
   const Attr* dtypes = find_attr(source, listed);
   const Attr* shapes = find_attr(source, "output_shapes");
   require(dtypes != nullptr, "it has no {}", listed);
+  for (std::uint32_t region = 0; region < node.op->region_count; ++region) {
+    const std::string_view role = function_attribute(*node.op, region);
+    const Attr* function = find_attr(source, role);
+    require(function != nullptr && function->has_func(), "it has no {}", role);
+    node.attributes.set(role, function->func().name());
+  }
   node.results.clear();
   for (int i = 0; i < dtypes->list().type_size(); ++i) {
     Type& type = node.results.emplace_back(Type{to_dtype(dtypes->list().type(i))});
@@ -97,8 +103,8 @@ void translate_control_flow(NodeData& node, const NodeDef& source) {
   node.attributes = without(node.attributes, {"T", "Tin", "Tout", "Tcond", "output_shapes", "parallel_iterations"});
 }
 
-void import_regions(Snapshot& graph, const Functions& functions) {
-  RegionImporter(graph, functions).run();
+void import_regions(Snapshot& graph, const Functions& functions, Allowance& allowance) {
+  RegionImporter(graph, functions, allowance).run();
   settle_list_shapes(graph);
 }
 

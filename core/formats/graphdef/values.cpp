@@ -1,4 +1,5 @@
 #include "core/formats/graphdef/parse.h"
+#include "core/ir/limits.h"
 
 namespace passlens::graphdef {
 namespace {
@@ -55,6 +56,7 @@ std::optional<Ints> to_shape(const Shape& shape) {
   if (shape.unknown_rank()) return std::nullopt;
   Ints dims;
   for (const Shape::Dim& dim : shape.dim()) dims.push_back(std::max<Int>(dim.size(), unknown_dim));
+  verify_shape(dims);
   return dims;
 }
 

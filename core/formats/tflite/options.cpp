@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "core/dialects/tfl.h"
+#include "core/formats/flat_file.h"
 #include "core/ir/text.h"
 
 namespace passlens::tflite {

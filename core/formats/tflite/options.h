@@ -44,17 +44,4 @@ OptionsTable write_options(flatbuffers::FlatBufferBuilder& builder, const Op& op
 flatbuffers::Offset<flatbuffers::Vector<std::int32_t>> write_ints(flatbuffers::FlatBufferBuilder& builder,
                                                                   const Ints& values);
 
-/// A vector that is absent counts as empty.
-template <class To = Int, class From>
-std::vector<To> copy_of(const flatbuffers::Vector<From>* items) {
-  std::vector<To> copy(items != nullptr ? items->size() : 0);
-  // The verifier does not see to it that elements of eight bytes are aligned.
-  for (std::size_t i = 0; i < copy.size(); ++i) {
-    From item{};
-    std::memcpy(&item, items->Data() + (i * sizeof(From)), sizeof(From));
-    copy[i] = static_cast<To>(flatbuffers::EndianScalar(item));
-  }
-  return copy;
-}
-
 }  // namespace passlens::tflite

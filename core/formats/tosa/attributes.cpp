@@ -44,20 +44,20 @@ std::vector<const reflection::Field*> fields_for(Int tag, bool is_old) {
   return {fields.begin(), fields.end()};
 }
 
-Attribute read_vector(const Table& table, const reflection::Field& field) {
+Attribute read_vector(FlatFile& file, const Table& table, const reflection::Field& field) {
   switch (field.type()->element()) {
-    case reflection::Int: return ints_of(table.GetPointer<const Vector<std::int32_t>*>(field.offset()));
-    case reflection::Short: return ints_of(table.GetPointer<const Vector<std::int16_t>*>(field.offset()));
+    case reflection::Int: return file.numbers(table.GetPointer<const Vector<std::int32_t>*>(field.offset()));
+    case reflection::Short: return file.numbers(table.GetPointer<const Vector<std::int16_t>*>(field.offset()));
     default:
       const std::span bytes = bytes_of(table.GetPointer<const Vector<std::uint8_t>*>(field.offset()));
-      return Tensor::build(DType::u8, {std::ssize(bytes)}, [&](std::byte* out) { std::ranges::copy(bytes, out); });
+      return file.tensor(DType::u8, {std::ssize(bytes)}, bytes);
   }
 }
 
-Attribute read_field(const Table& table, const reflection::Field& field) {
+Attribute read_field(FlatFile& file, const Table& table, const reflection::Field& field) {
   switch (field.type()->base_type()) {
-    case reflection::Vector: return read_vector(table, field);
-    case reflection::String: return text_of(table.GetPointer<const flatbuffers::String*>(field.offset()));
+    case reflection::Vector: return read_vector(file, table, field);
+    case reflection::String: return file.text(table.GetPointer<const flatbuffers::String*>(field.offset()));
     case reflection::Bool: return table.GetField<std::uint8_t>(field.offset(), 0) != 0;
     case reflection::Int: return table.GetField<std::int32_t>(field.offset(), 0);
     default:
@@ -100,11 +100,11 @@ std::string_view name_in(const std::string& type, Int number) { return name_in(e
 
 std::uint32_t number_in(const std::string& type, std::string_view name) { return number_in(enum_named(type), name); }
 
-Attributes read_attributes(const wire::Operator& source, bool is_old) {
+Attributes read_attributes(FlatFile& file, const wire::Operator& source, bool is_old) {
   Attributes attributes;
   if (source.attributes() == nullptr) return attributes;
   for (const reflection::Field* field : fields_for(source.tag(), is_old)) {
-    Attribute value = read_field(*reinterpret_cast<const Table*>(source.attributes()), *field);
+    Attribute value = read_field(file, *reinterpret_cast<const Table*>(source.attributes()), *field);
     // Writers leave the mode out where there can be no NaN.
     const std::string_view name = field->name()->string_view();
     if (name != "nan_mode" || value != "UNKNOWN") attributes.set(name, std::move(value));

@@ -2,7 +2,7 @@
 
 #include <schemas/tosa_generated.h>
 
-#include "core/ir/attribute.h"
+#include "core/formats/flat_file.h"
 
 // The tables of attributes, read and written through the schema's reflection. An element type is a DType, any other
 // enumerator is its name, and bytes are a tensor of uint8.
@@ -13,7 +13,7 @@ std::string_view name_in(const std::string& type, Int number);
 std::uint32_t number_in(const std::string& type, std::string_view name);
 
 /// The table must have been verified.
-Attributes read_attributes(const wire::Operator& source, bool is_old);
+Attributes read_attributes(FlatFile& file, const wire::Operator& source, bool is_old);
 /// The table of version 1.0 for the op of that number. It takes from `attributes` what it has a field for.
 flatbuffers::Offset<wire::AnyTable> write_attributes(flatbuffers::FlatBufferBuilder& builder, Int op,
                                                      const Attributes& attributes);
@@ -22,16 +22,5 @@ flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> write_bytes(flatbuffers::
                                                                    std::span<const std::byte> bytes);
 flatbuffers::Offset<flatbuffers::Vector<std::int32_t>> write_ints(flatbuffers::FlatBufferBuilder& builder,
                                                                   const Ints& values);
-
-template <class T>
-Ints ints_of(const flatbuffers::Vector<T>* items) {
-  return items != nullptr ? Ints(items->begin(), items->end()) : Ints();
-}
-
-inline std::span<const std::byte> bytes_of(const flatbuffers::Vector<std::uint8_t>* items) {
-  return items != nullptr ? std::as_bytes(std::span(items->data(), items->size())) : std::span<const std::byte>();
-}
-
-inline std::string text_of(const flatbuffers::String* text) { return text != nullptr ? text->str() : std::string(); }
 
 }  // namespace passlens::tosa

@@ -1,8 +1,18 @@
 #include "core/formats/tosa/order.h"
 
-#include "core/ir/regions.h"
-
 namespace passlens::tosa {
+
+void Order::verify_size(const Block& main) const {
+  const auto number_of = [&](const Block* block) { return static_cast<std::size_t>(block - program_.blocks.data()); };
+  verify_unfolding(number_of(&main), [&](std::size_t number) {
+    const Block& block = program_.blocks[number];
+    Outline outline{fmt::format("it is damaged: its graph number {}", number),
+                    std::ssize(block.inputs) + std::ssize(block.operators) + std::ssize(block.outputs)};
+    for (const Operator& source : block.operators)
+      std::ranges::transform(graphs_of(source, block), std::back_inserter(outline.uses), number_of);
+    return outline;
+  });
+}
 
 std::vector<const Block*> Order::graphs_of(const Operator& source, const Block& block) const {
   const auto graph = [&](std::string_view attribute) {
@@ -19,23 +29,23 @@ bool Order::is_variable(const std::string& name, const Block& block) const {
   return found == block.tensors.end() || found->second.is_variable;
 }
 
-Captures Order::captures_of(const Operator& source, const Block& block, std::size_t depth) {
+Captures Order::captures_of(const Operator& source, const Block& block) {
   Captures all;
   for (const Block* graph : graphs_of(source, block)) {
-    const Captures& captures = captures_of(*graph, depth + 1);
+    const Captures& captures = captures_of(*graph);
+    for (const std::string& name : captures.read) allowance_.spend(sizeof(name) + name.size());
     all.read.insert(captures.read.begin(), captures.read.end());
     all.written.insert(captures.written.begin(), captures.written.end());
   }
   return all;
 }
 
-const Captures& Order::captures_of(const Block& block, std::size_t depth) {
-  require(depth <= deepest_nesting, "its graphs contain themselves, or are nested more than {} deep", deepest_nesting);
+const Captures& Order::captures_of(const Block& block) {
   if (const auto found = known_.find(&block); found != known_.end()) return found->second;
   Captures captures{.read = {block.outputs.begin(), block.outputs.end()}, .written = {}};
   Names defined = block.inputs;
   for (const Operator& source : block.operators) {
-    Captures nested = captures_of(source, block, depth);
+    Captures nested = captures_of(source, block);
     captures.read.merge(nested.read);
     captures.written.merge(nested.written);
     captures.read.insert(source.inputs.begin(), source.inputs.end());

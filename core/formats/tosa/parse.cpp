@@ -16,28 +16,13 @@ std::vector<const T*> items_of(const flatbuffers::Vector<flatbuffers::Offset<T>>
   return items != nullptr ? std::vector<const T*>(items->begin(), items->end()) : std::vector<const T*>();
 }
 
-Names names_of(const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>* items) {
-  Names names;
-  std::ranges::transform(items_of(items), std::back_inserter(names), text_of);
-  return names;
-}
-
-/// Weights may follow the FlatBuffer, beyond the size that one can have.
-flatbuffers::Verifier verifier_of(const std::string& file) {
-  constexpr int deepest = 16;
-  const auto size =
-      static_cast<flatbuffers::uoffset_t>(std::min<std::size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
-  return flatbuffers::Verifier(reinterpret_cast<const std::uint8_t*>(file.data()), size, deepest, size);
-}
-
 class Parser {
  public:
-  explicit Parser(std::string file)
-      : file_(std::make_shared<const std::string>(std::move(file))), verifier_(verifier_of(*file_)) {}
+  explicit Parser(std::string file) : file_(std::move(file)), verifier_(file_.verifier()) {}
 
   Program run() {
     require(wire::VerifyGraphBuffer(verifier_), "{}", damaged);
-    const wire::Graph& graph = *wire::GetGraph(file_->data());
+    const wire::Graph& graph = *wire::GetGraph(file_.contents().data());
     const wire::Version& version = *graph.version();
     is_old_ = version.major() == 0 && version.minor() == 80;
     require(is_old_ || version.major() == 1, "it has version {}.{} of TOSA, and passlens reads 0.80 and 1.0",
@@ -46,8 +31,8 @@ class Parser {
     std::size_t index = 0;
     for (const wire::Region* region : items_of(graph.regions())) {
       for (const wire::Block* block : items_of(region->blocks())) {
-        program.regions.try_emplace(text_of(region->name()), program.blocks.size());
-        program.within.try_emplace({index, text_of(block->name())}, program.blocks.size());
+        program.regions.try_emplace(file_.text(region->name()), program.blocks.size());
+        program.within.try_emplace({index, file_.text(block->name())}, program.blocks.size());
         program.blocks.push_back(parse_block(*block, index));
       }
       ++index;
@@ -60,10 +45,21 @@ class Parser {
   }
 
  private:
+  Names names_of(const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>* items) {
+    file_.allowance().spend(count_of(items) * sizeof(std::string));
+    Names names;
+    for (const flatbuffers::String* name : items_of(items)) names.push_back(file_.text(name));
+    return names;
+  }
+
   Block parse_block(const wire::Block& source, std::size_t region) {
+    const std::size_t operators = count_of(source.operators());
+    verify_node_count(static_cast<Int>(operators));
+    file_.allowance().spend(sizeof(Block) + (operators * sizeof(Operator)) +
+                            ((count_of(source.tensors()) + count_of(source.shapes())) * sizeof(Declaration)));
     Block block{region, names_of(source.inputs()), names_of(source.outputs()), {}, {}};
     const auto declare = [&](const auto& item) {
-      const std::string name = text_of(item.name());
+      const std::string name = file_.text(item.name());
       concerning(fmt::format("it is damaged: the tensor '{}'", name),
                  [&] { require(block.tensors.emplace(name, declaration_of(item)).second, "it is declared twice"); });
     };
@@ -73,39 +69,35 @@ class Parser {
     return block;
   }
 
-  std::span<const std::byte> data_of(const wire::Tensor& tensor) const {
-    if (tensor.offset() <= 1) return bytes_of(tensor.data());
-    require(tensor.offset() <= file_->size() && tensor.size() <= file_->size() - tensor.offset(),
-            "its data lies beyond the end of the file");
-    return std::as_bytes(std::span(*file_)).subspan(tensor.offset(), tensor.size());
+  Tensor contents_of(std::string_view element, const Ints& dims, Bytes bytes) {
+    file_.allowance().spend(bytes.size());
+    return unpack(element, dims, bytes, file_.owner());
   }
 
-  Declaration declaration_of(const wire::Tensor& tensor) const {
-    const Ints dims = ints_of(tensor.shape());
-    require(std::ranges::all_of(dims, [](Int dim) { return dim >= unknown_dim; }), "it has the shape {}",
-            shape_text(dims));
-    element_count(dims);  // Throws if it is too large to count.
+  Declaration declaration_of(const wire::Tensor& tensor) {
+    const Ints dims = file_.numbers(tensor.shape());
+    verify_shape(dims);
     const std::string_view element = name_in(is_old_ ? "OldElement" : "Element", tensor.type());
     Declaration declared{.type = {tensor.scale_type() == 0 ? dtype_of_element(element) : DType::unknown},
                          .is_int4 = element == "INT4",
                          .is_variable = tensor.is_variable(),
-                         .variable_name = text_of(tensor.variable_name())};
+                         .variable_name = file_.text(tensor.variable_name())};
     if (!tensor.is_unranked()) declared.type.shape = dims;
     if (declared.type.dtype == DType::unknown) {
       declared.problem = fmt::format("it has the element type {}, which passlens cannot read",
                                      element.empty() ? std::to_string(tensor.type()) : element);
-    } else if (const std::span bytes = data_of(tensor); !bytes.empty()) {
+    } else if (const std::span bytes = file_.data(tensor.data(), tensor.offset(), tensor.size()); !bytes.empty()) {
       // Version 0.80 stores a bfloat16 in the four bytes of a float.
-      const Tensor stored = unpack(is_old_ && element == "BF16" ? "FP32" : element, dims, bytes, file_);
+      const Tensor stored = contents_of(is_old_ && element == "BF16" ? "FP32" : element, dims, bytes);
       declared.contents = kernels::cast(stored, declared.type.dtype).value();
     }
     return declared;
   }
 
-  Declaration declaration_of(const wire::Shape& shape) const {
+  Declaration declaration_of(const wire::Shape& shape) {
     const Ints dims{Int{shape.rank()}};
     const std::span bytes = bytes_of(shape.data());
-    return {{DType::i64, dims}, bytes.empty() && dims[0] > 0 ? Tensor() : unpack("SHAPE", dims, bytes, file_)};
+    return {{DType::i64, dims}, bytes.empty() && dims[0] > 0 ? Tensor() : contents_of("SHAPE", dims, bytes)};
   }
 
   Operator parse_operator(const wire::Operator& source) {
@@ -119,13 +111,13 @@ class Parser {
     (source.tag() == source.op() || is_access ? has_own_tag_ : has_foreign_tag_) |= source.tag() != 0;
     const std::string_view name = name_in(is_old_ ? "OldOp" : "Op", source.op());
     Operator parsed{name.empty() ? fmt::format("OP_{}", source.op()) : std::string(name), names_of(source.inputs()),
-                    names_of(source.outputs()), read_attributes(source, is_old_)};
-    const std::string place = source.location() != nullptr ? text_of(source.location()->text()) : "";
+                    names_of(source.outputs()), read_attributes(file_, source, is_old_)};
+    const std::string place = source.location() != nullptr ? file_.text(source.location()->text()) : "";
     if (!place.empty()) parsed.attributes.set(location, place);
     return parsed;
   }
 
-  std::shared_ptr<const std::string> file_;
+  FlatFile file_;
   flatbuffers::Verifier verifier_;
   bool is_old_ = false;
   bool has_own_tag_ = false;

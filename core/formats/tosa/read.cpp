@@ -19,7 +19,6 @@ struct Scope {
   const Block& block;
   RegionId region = {};
   Scope* outer = nullptr;
-  std::size_t depth = 0;
   std::unordered_map<std::string, ValueId> values = {};
   std::set<std::string> written = {};  ///< The variables.
 
@@ -38,9 +37,8 @@ struct Scope {
 
 class Reader {
  public:
-  explicit Reader(const Program& program) : program_(program), order_(program) {
-    for (const Block& block : program.blocks) most_nodes_ += 16 * (block.operators.size() + block.tensors.size());
-  }
+  Reader(const Program& program, std::size_t file_size)
+      : program_(program), allowance_(file_size), order_(program, allowance_) {}
 
   Snapshot run(const Names& chosen_outputs) {
     require(!program_.blocks.empty(), "it has no graph");
@@ -50,6 +48,7 @@ class Reader {
       require(scope.find(name) != nullptr, "there is no tensor called '{}'", name);
     const Names& outputs = chosen_outputs.empty() ? scope.block.outputs : chosen_outputs;
     require(!outputs.empty(), "it has no outputs");
+    order_.verify_size(scope.block);
     read_block(scope, {}, outputs);
     for (const std::string& name : scope.written) {
       add(scope, {.op = &op_named(variable_write.name),
@@ -62,7 +61,8 @@ class Reader {
 
  private:
   ValueId add(const Scope& scope, NodeData node) {
-    require(graph_.id_limit() < most_nodes_, "its graphs use each other so often that they cannot be spelled out");
+    verify_node_count(Int{graph_.id_limit()} + 1);
+    allowance_.admit(node);
     node.region = scope.region;
     node.attributes = node.op->with_defaults(std::move(node.attributes));
     return {graph_.append(std::move(node))};
@@ -196,9 +196,8 @@ class Reader {
 
     std::uint32_t index = 0;
     for (const Block* block : order_.graphs_of(source, scope.block)) {
-      require(scope.depth < deepest_nesting, "its graphs are nested more than {} deep", deepest_nesting);
       const bool is_condition = is_loop && index == condition_region;
-      Scope inner{*block, {id, index++}, &scope, scope.depth + 1};
+      Scope inner{*block, {id, index++}, &scope};
       Names outputs = block->outputs;
       if (!is_condition) outputs.insert(outputs.end(), handed_back.begin(), handed_back.end());
       read_block(inner, captured, outputs);
@@ -214,9 +213,9 @@ class Reader {
   }
 
   const Program& program_;
+  Allowance allowance_;
   Order order_;
   Snapshot graph_;
-  std::size_t most_nodes_ = std::size_t{1} << 18U;
 };
 
 }  // namespace
@@ -231,7 +230,8 @@ Snapshot read(const Path& path, const std::vector<std::string>& outputs) {
   return concerning(to_string(path), [&] {
     std::string contents = read_file(path);
     require(is_file(path), "it is cut off or damaged: it does not have TOSA's identifier");
-    return Reader(parse(std::move(contents))).run(outputs);
+    const std::size_t size = contents.size();
+    return Reader(parse(std::move(contents)), size).run(outputs);
   });
 }
 

@@ -79,7 +79,8 @@ class Upgrade {
 
   std::string declare(std::string_view role, Declaration declaration) {
     std::string name = fmt::format("{}/{}", old_.outputs[0], role);
-    while (block_.tensors.contains(name) || everywhere_.contains(name)) name += '_';
+    while (block_.tensors.contains(name) || everywhere_.contains(name))
+      name += fmt::format("_{}", block_.tensors.size());
     block_.tensors.emplace(name, std::move(declaration));
     return name;
   }
