@@ -4,18 +4,24 @@ if(NOT MSVC)
 endif()
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
-find_package(rapidcheck REQUIRED)
+find_package(rapidcheck QUIET)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(passlens_test_support STATIC ${support})
-target_link_libraries(passlens_test_support PUBLIC passlens::core Qt6::Test rapidcheck nlohmann_json::nlohmann_json)
+target_link_libraries(passlens_test_support PUBLIC passlens::core Qt6::Test nlohmann_json::nlohmann_json
+                      $<TARGET_NAME_IF_EXISTS:rapidcheck>)
 target_compile_definitions(passlens_test_support PUBLIC QT_NO_KEYWORDS PASSLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PASSLENS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_precompile_headers(passlens_test_support PRIVATE <QTest> <filesystem> <ranges> <set> <stop_token> <fmt/ranges.h>)
 
 # Each tests/FOLDER/NAME_test.cpp is a program of its own, and the test FOLDER/NAME.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+if(NOT rapidcheck_FOUND)
+  # Neither Homebrew nor MSYS2 has it.
+  message(NOTICE "RapidCheck was not found, so the test passes/properties is left out")
+  list(REMOVE_ITEM suites passes/properties_test.cpp)
+endif()
 foreach(suite IN LISTS suites)
   string(REPLACE "_test.cpp" "" name ${suite})
   string(REPLACE "/" "_" target ${name}_test)
@@ -32,6 +38,10 @@ foreach(suite IN LISTS suites)
   endif()
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen" TIMEOUT 600)
+  if(WIN32)
+    set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+                 QT_QPA_FONTDIR=set:$ENV{WINDIR}/Fonts)
+  endif()
 endforeach()
 
 # Built here too, so that the linters see it.
@@ -41,5 +51,10 @@ add_test(NAME packaging/plugin
          COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/installed
                  -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
                  -DPLUGIN=$<TARGET_FILE_NAME:example_plugin> -P ${CMAKE_CURRENT_SOURCE_DIR}/packaging/plugin.cmake)
+if(writes_usage)
+  add_test(NAME packaging/completion COMMAND ${CMAKE_COMMAND} -DUSAGE=${PROJECT_BINARY_DIR}/usage
+                                             -P ${CMAKE_CURRENT_SOURCE_DIR}/packaging/completion.cmake)
+  set_tests_properties(packaging/completion PROPERTIES TIMEOUT 120)
+endif()
 
 add_subdirectory(bench)

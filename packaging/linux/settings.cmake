@@ -17,11 +17,9 @@ if(PASSLENS_WINDOW)
   # Qt loads these while it runs, so no tool can see that they are needed.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS qt6-wayland)
-  foreach(plugin IN ITEMS QXcbIntegration QOffscreenIntegration QComposePlatformInputContext QIbusPlatformInputContext
-                          QJpeg QGif)
-    if(TARGET Qt6::${plugin}Plugin)
-      get_target_property(file Qt6::${plugin}Plugin LOCATION)
-      list(APPEND CPACK_PASSLENS_QT_PLUGINS ${file})
-    endif()
+  foreach(plugin IN ITEMS platforms/libqxcb platforms/libqoffscreen imageformats/libqjpeg imageformats/libqgif
+                          platforminputcontexts/libcomposeplatforminputcontextplugin
+                          platforminputcontexts/libibusplatforminputcontextplugin)
+    list(APPEND CPACK_PASSLENS_QT_PLUGINS ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS}/${plugin}.so)
   endforeach()
 endif()
