@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "core/debugger/rewrites.h"
-#include "core/debugger/step_filter.h"
 
 namespace passlens {
 namespace {

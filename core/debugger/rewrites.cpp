@@ -14,6 +14,10 @@ std::vector<Rewrite> sorted_rewrites(const History& history) {
 
 std::string lasting_name(const NodeData& node) { return node.name.substr(0, node.name.find('~')); }
 
+bool rewrites(const Step& step, const Change& change) {
+  return !change.before || !change.after || change.id == step.root || step.edits_in_place(change.id);
+}
+
 Rewrite rewrite_at(const History& history, int step) {
   const Step& taken = history.step(step);
   const NodeVersion root = history.latest(taken.root);

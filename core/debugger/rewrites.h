@@ -2,7 +2,7 @@
 
 #include "core/ir/history.h"
 
-// Comparing two runs of a pipeline over one model. Their step numbers and node ids need not match.
+// What a step is about, in terms that let two runs be compared although their step numbers and node ids differ.
 namespace passlens {
 
 /// A rewrite, in terms that outlast a change of numbering.
@@ -16,6 +16,10 @@ struct Rewrite {
 
 /// A node's name without the id that a rule may have put in it.
 std::string lasting_name(const NodeData& node);
+
+/// Whether the step is about the node: it makes, removes or edits it, and does not merely infer its type or point it at
+/// a replacement.
+bool rewrites(const Step& step, const Change& change);
 
 Rewrite rewrite_at(const History& history, int step);
 

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "core/debugger/rewrites.h"
 #include "core/debugger/trail.h"
 #include "core/ir/text.h"
 
@@ -24,10 +25,6 @@ bool mentions(const Step& step, std::string_view word) {
 }
 
 }  // namespace
-
-bool rewrites(const Step& step, const Change& change) {
-  return !change.before || !change.after || change.id == step.root || step.edits_in_place(change.id);
-}
 
 std::vector<int> filter_steps(const History& history, int step_count, const StepFilter& filter) {
   std::vector<int> steps(step_count);

@@ -21,8 +21,4 @@ struct StepFilter {
 /// Among the first `step_count` steps, in order.
 std::vector<int> filter_steps(const History& history, int step_count, const StepFilter& filter);
 
-/// Whether the step is about the node: it makes, removes or edits it, and does not merely infer its type or point it at
-/// a replacement.
-bool rewrites(const Step& step, const Change& change);
-
 }  // namespace passlens

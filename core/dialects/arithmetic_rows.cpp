@@ -185,6 +185,7 @@ Op select(std::string_view name) {
                       [](const Call& c) { return k::select(c[0], c[1], c[2]); }});
 }
 
+/// A vector of conditions lines up with the first axis, and not with the last.
 Op select_rows(std::string_view name) {
   const auto meaning = [](const Call& c) {
     if (c[0].rank() != 1 || c[1].rank() <= 1) return k::select(c[0], c[1], c[2]);
@@ -192,14 +193,9 @@ Op select_rows(std::string_view name) {
     column[0] = c[0].dim(0);
     return k::select(k::with_dims(c[0], column), c[1], c[2]);
   };
-  return {name,
-          Category::arithmetic,
-          "condition x y",
-          {},
-          "x where the condition holds, by element or by row.",
-          meaning,
-          {},
-          1};
+  return with_data_in(
+      1,
+      {name, Category::arithmetic, "condition x y", {}, "x where the condition holds, by element or by row.", meaning});
 }
 
 Op add_n(std::string_view name) {

@@ -36,6 +36,8 @@ Op reshape(std::string_view name);
 Op squeeze(std::string_view name);
 Op expand_dims(std::string_view name);
 Op shape(std::string_view name, AttributeSpec out_type);
+Op rank(std::string_view name);
+Op filled_like(std::string_view name, std::string_view summary, double value);
 Op range(std::string_view name);
 Op fill(std::string_view name);
 Op broadcast_to(std::string_view name);
@@ -63,6 +65,17 @@ Op resize_nearest(std::string_view name);
 inline Op with_attribute(Op op, AttributeSpec spec) {
   op.attributes.push_back(std::move(spec));
   return op;
+}
+
+/// For an op whose results have the element type of another operand than the first.
+inline Op with_data_in(std::size_t slot, Op op) {
+  op.dtype_operand = slot;
+  return op;
+}
+
+/// For an op that always has this many results.
+inline Op::ResultCount results(std::size_t count) {
+  return [count](const Attributes&, std::size_t) { return count; };
 }
 
 /// An element type given as such, or by a name in either case, as TFLite's "INT32" is.

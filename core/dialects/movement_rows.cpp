@@ -21,11 +21,6 @@ Op with_result_count(Op op, std::string_view attribute) {
   return op;
 }
 
-Op with_dtype_of_second(Op op) {
-  op.dtype_operand = 1;
-  return op;
-}
-
 Op resize(std::string_view name, std::string_view summary, Term (*kernel)(const Term&, const Term&, k::ResizeGrid)) {
   return {name,
           movement,
@@ -126,6 +121,21 @@ Op shape(std::string_view name, AttributeSpec out_type) {
       }};
 }
 
+Op rank(std::string_view name) {
+  const auto meaning = [](const Call& c) {
+    return c[0].type().shape ? Term(Tensor::scalar(static_cast<double>(c[0].rank()), DType::i32))
+                             : Term(Type{DType::i32, Ints()});
+  };
+  return {name, movement, "input", {}, "The number of axes of its input.", meaning};
+}
+
+Op filled_like(std::string_view name, std::string_view summary, double value) {
+  const auto meaning = [value](const Call& c) {
+    return c[0].type().is_static() ? k::broadcast_to(k::scalar(value, c[0]), c[0].dims()) : c[0];
+  };
+  return {name, movement, "input", {}, summary, meaning};
+}
+
 Op range(std::string_view name) {
   return {name, movement, "start limit delta", {}, "Evenly spaced numbers, short of a limit.", [](const Call& c) {
             return k::range(c[0], c[1], c[2]);
@@ -133,10 +143,10 @@ Op range(std::string_view name) {
 }
 
 Op fill(std::string_view name) {
-  return with_dtype_of_second(
-      {name, movement, "shape value", {}, "A tensor with one value in every element.", [](const Call& c) {
-         return k::broadcast_to(c[1], k::dims_from(c[0]));
-       }});
+  return with_data_in(
+      1, {name, movement, "shape value", {}, "A tensor with one value in every element.", [](const Call& c) {
+            return k::broadcast_to(c[1], k::dims_from(c[0]));
+          }});
 }
 
 Op broadcast_to(std::string_view name) {
@@ -184,7 +194,7 @@ Op split(std::string_view name, std::string_view count) {
   Op op{name, movement, "axis input", {{count, 1}}, "Cuts an axis into equal parts.", [count](const Call& c) {
           return k::split_evenly(c[1], c[0].integer(), c(count).integer());
         }};
-  return with_dtype_of_second(with_result_count(std::move(op), count));
+  return with_data_in(1, with_result_count(std::move(op), count));
 }
 
 Op split_by_sizes(std::string_view name, std::string_view count) {
@@ -229,14 +239,13 @@ Op gather(std::string_view name) {
 }
 
 Op one_hot(std::string_view name) {
-  Op op{name,
-        movement,
-        "indices depth on off",
-        {{"axis", -1}},
-        "Adds an axis that is on at each index, and off elsewhere.",
-        [](const Call& c) { return k::one_hot(c[0], c[1].integer(), c[2], c[3], c("axis").integer()); }};
-  op.dtype_operand = 2;
-  return op;
+  return with_data_in(
+      2, {name,
+          movement,
+          "indices depth on off",
+          {{"axis", -1}},
+          "Adds an axis that is on at each index, and off elsewhere.",
+          [](const Call& c) { return k::one_hot(c[0], c[1].integer(), c[2], c[3], c("axis").integer()); }});
 }
 
 Op pad(std::string_view name, const char* operands) {

@@ -6,7 +6,6 @@
 #include "core/dialects/coco.h"
 #include "core/dialects/tf.h"
 #include "core/dialects/tfl.h"
-#include "core/dialects/tfl_flow.h"
 #include "core/dialects/tosa.h"
 
 namespace passlens {
@@ -14,7 +13,7 @@ namespace passlens {
 std::span<const Op> all_ops() {
   static const std::vector<Op> ops = [] {
     std::vector<Op> rows;
-    for (const auto table : {tf::table, canon::table, tfl::table, tfl::control_flow, tosa::table, coco::table})
+    for (const auto table : {tf::table, canon::table, tfl::table, tosa::table, coco::table})
       std::ranges::move(table(), std::back_inserter(rows));
     return rows;
   }();

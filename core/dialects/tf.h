@@ -7,8 +7,6 @@
 namespace passlens::tf {
 
 std::vector<Op> table();
-/// The part of the table that is in tf_flow.cpp.
-std::vector<Op> control_flow();
 
 inline constexpr OpName placeholder{"tf.Placeholder"};
 inline constexpr OpName push{"tf.Push"};

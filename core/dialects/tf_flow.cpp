@@ -4,7 +4,7 @@
 // yet is 0, so a list without any elements is one to which nothing has been written.
 
 #include "core/dialects/flow_rows.h"
-#include "core/dialects/tf.h"
+#include "core/dialects/tf_rows.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/joining.h"
 #include "core/kernels/shaping.h"
@@ -84,7 +84,7 @@ Term stack(const Call& c) {
 
 }  // namespace
 
-std::vector<Op> control_flow() {
+std::vector<Op> flow_rows() {
   using enum Category;
   const AttributeSpec dtype{"element_dtype", DType::f32};
   return {

@@ -14,6 +14,7 @@ namespace {
 namespace k = kernels;
 using k::Binary;
 using k::Unary;
+
 Op clamping(std::string_view name, std::string_view summary, double low) {
   Op op = rows::relu(name);
   op.summary = summary;
@@ -161,6 +162,7 @@ std::vector<Op> table() {
                                                          "asymmetric_quantize_inputs",
                                                          "quantized_bias_type"};
   for (Op& op : ops) op.annotations = &annotations;
+  std::ranges::move(flow_rows(), std::back_inserter(ops));
   return ops;
 }
 

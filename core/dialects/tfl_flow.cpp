@@ -2,12 +2,13 @@
 
 #include "core/dialects/flow_rows.h"
 #include "core/dialects/tfl.h"
+#include "core/dialects/tfl_rows.h"
 #include "core/ir/regions.h"
 #include "core/ir/source.h"
 
 namespace passlens::tfl {
 
-std::vector<Op> control_flow() {
+std::vector<Op> flow_rows() {
   std::vector<Op> ops{rows::conditional("tfl.IF"), rows::loop("tfl.WHILE")};
   static const std::vector<std::string_view> annotations{op_version, result_names};
   for (Op& op : ops) {

@@ -11,11 +11,6 @@ namespace {
 namespace k = kernels;
 constexpr Category movement = Category::shape;
 
-Op with_data_in(std::size_t slot, Op op) {
-  op.dtype_operand = slot;
-  return op;
-}
-
 Term broadcast_dims(const Call& c) {
   if (c[0].is_known() && c[1].is_known())
     return Tensor::indices(k::broadcast_shape(k::dims_from(c[0]), k::dims_from(c[1])).value_or(Ints()), c[0].dtype());
@@ -57,51 +52,38 @@ Term densify(const Call& c) {
 
 std::vector<Op> indexing_rows() {
   return {
-      {"tfl.RANK",
-       movement,
-       "input",
-       {},
-       "The number of axes of its input.",
-       [](const Call& c) {
-         return c[0].type().shape ? Term(Tensor::scalar(static_cast<double>(c[0].rank()), DType::i32))
-                                  : Term(Type{DType::i32, Ints()});
-       }},
+      rows::rank("tfl.RANK"),
       {"tfl.BROADCAST_ARGS",
        movement,
        "shape other_shape",
        {},
        "The shape to which two shapes broadcast.",
        broadcast_dims},
-      {"tfl.ZEROS_LIKE",
-       movement,
-       "input",
-       {},
-       "Zeros, with the type of its input.",
-       [](const Call& c) { return c[0].type().is_static() ? k::broadcast_to(k::scalar(0, c[0]), c[0].dims()) : c[0]; }},
-      with_data_in(1, {"tfl.EMBEDDING_LOOKUP",
-                       movement,
-                       "ids table",
-                       {},
-                       "Picks rows of a table by index.",
-                       [](const Call& c) { return k::gather(c[1], c[0], 0, 0); }}),
+      rows::filled_like("tfl.ZEROS_LIKE", "Zeros, with the type of its input.", 0),
+      rows::with_data_in(1, {"tfl.EMBEDDING_LOOKUP",
+                             movement,
+                             "ids table",
+                             {},
+                             "Picks rows of a table by index.",
+                             [](const Call& c) { return k::gather(c[1], c[0], 0, 0); }}),
       {"tfl.GATHER_ND",
        movement,
        "input indices",
        {},
        "Picks slices by their positions on the first axes.",
        [](const Call& c) { return k::gather_nd(c[0], c[1]); }},
-      with_data_in(1, {"tfl.SCATTER_ND",
-                       movement,
-                       "indices updates shape",
-                       {},
-                       "Adds slices to zeros, at positions on the first axes.",
-                       [](const Call& c) { return k::scatter_nd(c[0], c[1], k::dims_from(c[2])); }}),
-      with_data_in(2, {"tfl.SPARSE_TO_DENSE",
-                       movement,
-                       "indices shape values default",
-                       {{"validate_indices", false}},
-                       "The given values at the given positions, and a default elsewhere.",
-                       densify}),
+      rows::with_data_in(1, {"tfl.SCATTER_ND",
+                             movement,
+                             "indices updates shape",
+                             {},
+                             "Adds slices to zeros, at positions on the first axes.",
+                             [](const Call& c) { return k::scatter_nd(c[0], c[1], k::dims_from(c[2])); }}),
+      rows::with_data_in(2, {"tfl.SPARSE_TO_DENSE",
+                             movement,
+                             "indices shape values default",
+                             {{"validate_indices", false}},
+                             "The given values at the given positions, and a default elsewhere.",
+                             densify}),
       {"tfl.DYNAMIC_UPDATE_SLICE",
        movement,
        "input update start",
@@ -126,7 +108,7 @@ std::vector<Op> indexing_rows() {
        {},
        "The k largest elements along the last axis, and their indices.",
        largest,
-       [](const Attributes&, std::size_t) { return std::size_t{2}; }},
+       rows::results(2)},
       {"tfl.CUMSUM",
        Category::pool,
        "input axis",

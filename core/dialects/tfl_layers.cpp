@@ -76,16 +76,12 @@ std::vector<Op> layer_rows() {
                                                               c[2]);
                                       }},
                                      {"depth_multiplier", 1})),
-      activated({transpose_conv.name,
-                 Category::layer,
-                 "output_shape filter input bias?",
-                 window_specs({}),
-                 "A transposed convolution with an OHWI filter.",
-                 [](const Call& c) {
-                   return rows::add_bias(k::transpose_conv2d(c[0], c[1], c[2], window_of(c.attributes)), c[3]);
-                 },
-                 {},
-                 2}),
+      activated(rows::with_data_in(2, {transpose_conv.name, Category::layer, "output_shape filter input bias?",
+                                       window_specs({}), "A transposed convolution with an OHWI filter.",
+                                       [](const Call& c) {
+                                         return rows::add_bias(
+                                             k::transpose_conv2d(c[0], c[1], c[2], window_of(c.attributes)), c[3]);
+                                       }})),
       activated({"tfl.CONV_3D", Category::layer, "input filter bias?",
                  window_specs({{"stride_d", 1}, {"dilation_d_factor", 1}, dilations[0], dilations[1]}),
                  "A convolution of volumes with a DHWIO filter.", convolve_volumes}),

@@ -30,11 +30,6 @@ bool is_among(const Op& op, std::string_view names) {
   return fmt::format(" {} ", names).find(fmt::format(" {} ", op.short_name())) != std::string::npos;
 }
 
-/// Some converters write a scale of zero, or one on a float, to mean none.
-bool stands_for_reals(DType dtype, const Quantization* q) {
-  return is_integer(dtype) && q != nullptr && q->scales != std::vector{0.0F};
-}
-
 bool is_new(const Call& c) { return c.declared().dtype == DType::unknown; }
 
 /// A scale on wide integers counts only if they are the data: it may also sit on a shape or on an index.
@@ -144,6 +139,10 @@ std::optional<int> Grid::exponent() const {
   const float exact = std::log2(scale);
   return std::abs(exact - std::round(exact)) < 1e-3F ? std::optional(static_cast<int>(std::round(exact)))
                                                      : std::nullopt;
+}
+
+bool stands_for_reals(DType dtype, const Quantization* q) {
+  return is_integer(dtype) && q != nullptr && q->scales != std::vector{0.0F};
 }
 
 bool is_quantized(const Call& c, std::size_t slot) {

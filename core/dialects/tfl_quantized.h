@@ -33,6 +33,8 @@ struct Grid {
   Int zero = 0;
 };
 
+/// Some converters write a scale of zero, or one on a float, to mean none.
+bool stands_for_reals(DType dtype, const Quantization* q);
 /// Whether the operand is present, and holds integers that stand for reals.
 bool is_quantized(const Call& c, std::size_t slot);
 /// Throws unless the operand is quantised, with scales that fit it.

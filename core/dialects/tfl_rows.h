@@ -13,6 +13,7 @@ std::vector<Op> indexing_rows();
 std::vector<Op> normalization_rows();
 /// These judge quantised operands themselves.
 std::vector<Op> recurrent_rows();
+std::vector<Op> flow_rows();
 
 /// The meaning of both LSTM ops. `input` is one step of a batch, and each call of the result takes the next.
 using Recurrence = std::function<Term(const Term& input)>;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/dialects/common_rows.h"
 #include "core/dialects/tosa_rows.h"
 #include "core/kernels/convolution.h"
 #include "core/kernels/fourier.h"
@@ -177,8 +178,6 @@ Terms transform_real(const Call& c) {
   return parts;
 }
 
-std::size_t two_results(const Attributes& /*attributes*/, std::size_t /*operand_count*/) { return 2; }
-
 }  // namespace
 
 std::vector<Op> layer_rows() {
@@ -205,14 +204,14 @@ std::vector<Op> layer_rows() {
        {{"inverse", false}, {"local_bound", false}},
        "The Fourier transform of each complex matrix.",
        [](const Call& c) { return k::fourier2d(c[0], c[1], c("inverse").flag()); },
-       two_results},
+       rows::results(2)},
       {"tosa.RFFT2D",
        Category::layer,
        "real",
        {{"local_bound", false}},
        "The Fourier transform of each real matrix.",
        transform_real,
-       two_results},
+       rows::results(2)},
   };
 }
 

@@ -196,7 +196,7 @@ std::vector<Op> movement_rows() {
        {{"name", ""}},
        "What a variable holds when a run ends.",
        [](const Call&) { return Terms(); },
-       [](const Attributes&, std::size_t) { return std::size_t{0}; }},
+       rows::results(0)},
   };
 }
 

@@ -10,6 +10,10 @@ namespace {
 using namespace passes;
 using enum Phase::Strategy;
 
+void add_to_phase(Pipeline& pipeline, std::string_view phase, Pass pass) {
+  std::ranges::find(pipeline, phase, &Phase::name)->passes.push_back(std::move(pass));
+}
+
 Pipeline to_canon() {
   return {
       {"import", saturate, {type_inference(), shape_inference(), remove_dead_nodes()}},
@@ -63,14 +67,14 @@ Pipeline to_tflite() {
 
 Pipeline to_circle() {
   Pipeline pipeline = to_tflite();
-  pipeline.back().passes.push_back(fuse_instance_norm());
+  add_to_phase(pipeline, "optimize", fuse_instance_norm());
   return pipeline;
 }
 
 Pipeline to_tosa() {
   Pipeline pipeline = to_canon();
-  pipeline[1].passes.push_back(canonicalize_tfl());
-  pipeline[2].passes.push_back(index_by_gather());
+  add_to_phase(pipeline, "canonicalize", canonicalize_tfl());
+  add_to_phase(pipeline, "simplify", index_by_gather());
   pipeline.push_back({"convert", saturate, {convert_to_tosa()}});
   pipeline.push_back(
       {"optimize",
@@ -81,7 +85,7 @@ Pipeline to_tosa() {
 
 Pipeline to_coco() {
   Pipeline pipeline = to_canon();
-  pipeline[1].passes.push_back(canonicalize_tfl());
+  add_to_phase(pipeline, "canonicalize", canonicalize_tfl());
   pipeline.push_back({"lower", saturate, {lower_to_coco()}});
   pipeline.push_back(
       {"tidy", saturate, {merge_trees(), eliminate_copies(), eliminate_dead_objects(), eliminate_dead_bags()}});
@@ -89,19 +93,28 @@ Pipeline to_coco() {
   return pipeline;
 }
 
+constexpr auto pipelines = std::to_array<std::pair<std::string_view, Pipeline (*)()>>({
+    {"none", [] { return Pipeline(); }},
+    {"canon", to_canon},
+    {"tflite", to_tflite},
+    {"circle", to_circle},
+    {"tosa", to_tosa},
+    {"coco", to_coco},
+});
+
 }  // namespace
 
-std::vector<std::string> pipeline_names() { return {"none", "canon", "tflite", "circle", "tosa", "coco"}; }
+std::vector<std::string> pipeline_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, make] : pipelines) names.emplace_back(name);
+  return names;
+}
 
 Pipeline builtin_pipeline(std::string_view name) {
-  if (name == "canon") return to_canon();
-  if (name == "tflite") return to_tflite();
-  if (name == "circle") return to_circle();
-  if (name == "tosa") return to_tosa();
-  if (name == "coco") return to_coco();
-  require(name == "none", "there is no pipeline called '{}'; the choices are {}", name,
-          fmt::join(pipeline_names(), ", "));
-  return {};
+  for (const auto& [known, make] : pipelines) {
+    if (known == name) return make();
+  }
+  fail("there is no pipeline called '{}'; the choices are {}", name, fmt::join(pipeline_names(), ", "));
 }
 
 }  // namespace passlens

@@ -3,7 +3,7 @@
 #include "core/ir/subgraph.h"
 #include "core/ir/text.h"
 #include "core/passes/rules/matching.h"
-#include "core/scripting/quantization_bindings.h"
+#include "core/scripting/script.h"
 
 namespace passlens::lua {
 namespace {
@@ -15,10 +15,7 @@ constexpr const char* handle_cache = "handles";
 
 /// One handle for each node and each value, so that they work as keys of a table.
 int push_handle(lua_State* lua, const char* type, ValueId id) {
-  if (!id) {
-    lua_pushnil(lua);
-    return 1;
-  }
+  if (!id) return push_nil(lua);
   const lua_Integer key = (lua_Integer{id.node} << 24U) + (std::string_view(type) == node_type ? 0 : id.result + 1);
   lua_getfield(lua, LUA_REGISTRYINDEX, handle_cache);
   if (lua_rawgeti(lua, -1, key) == LUA_TNIL) {
@@ -77,8 +74,7 @@ int equals(lua_State* lua) {
 
 int attribute(lua_State* lua) {
   const Attribute* found = to_node(lua, 1).attributes().find(to_text(lua, 2, "an attribute's name"));
-  if (found == nullptr) lua_pushnil(lua);
-  return found != nullptr ? push(lua, *found) : 1;
+  return found != nullptr ? push(lua, *found) : push_nil(lua);
 }
 
 int attributes(lua_State* lua) {
@@ -124,12 +120,10 @@ int users(lua_State* lua) {
 
 int shape(lua_State* lua) {
   const Type& type = to_value(lua, 1).type();
-  if (!type.shape) lua_pushnil(lua);
-  return type.shape ? push(lua, *type.shape) : 1;
+  return type.shape ? push(lua, *type.shape) : push_nil(lua);
 }
 
 /// It must not read a value's producer: the check injects only above the nodes that a rule has read.
-
 int is_constant(lua_State* lua) {
   const bool is_one_value = find_object<ValueId>(lua, 1, value_type) != nullptr || to_node(lua, 1).output_count() == 1;
   return push(lua, is_one_value && to_value(lua, 1).is_constant());
@@ -138,8 +132,7 @@ int is_constant(lua_State* lua) {
 int per_channel(lua_State* lua) {
   const Tensor constant = find_handle(lua, 1) != nullptr ? to_value(lua, 1).constant() : to_tensor(lua, 1, DType::f32);
   const Tensor vector = passes::per_channel(constant, to_value(lua, 2).type());
-  if (!vector) lua_pushnil(lua);
-  return vector ? push(lua, vector) : 1;
+  return vector ? push(lua, vector) : push_nil(lua);
 }
 
 int create_node(lua_State* lua) {

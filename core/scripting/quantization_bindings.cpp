@@ -1,15 +1,13 @@
-#include "core/scripting/quantization_bindings.h"
+// The quantisation of a value in Lua.
 
 #include "core/kernels/quantization.h"
+#include "core/scripting/script.h"
 
 namespace passlens::lua {
 
 int push_quantization(lua_State* lua) {
   const std::shared_ptr<const Quantization> how = to_value(lua, 1).type().quantization;
-  if (!how) {
-    lua_pushnil(lua);
-    return 1;
-  }
+  if (!how) return push_nil(lua);
   lua_newtable(lua);
   const auto set_field = [lua](const char* name, const std::function<void()>& push_it) {
     lua_pushstring(lua, name);

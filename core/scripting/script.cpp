@@ -43,6 +43,11 @@ void define_globals(lua_State* lua, Methods functions) {
   }
 }
 
+int push_nil(lua_State* lua) {
+  lua_pushnil(lua);
+  return 1;
+}
+
 int push(lua_State* lua, bool value) {
   lua_pushboolean(lua, value ? 1 : 0);
   return 1;

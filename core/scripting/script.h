@@ -37,6 +37,8 @@ T* find_object(lua_State* lua, int index, const char* type) {
   return static_cast<T*>(luaL_testudata(lua, index, type));
 }
 
+/// Each of these gives the number of values that it pushed, which is what a function for Lua returns.
+int push_nil(lua_State* lua);
 int push(lua_State* lua, bool value);
 int push(lua_State* lua, Int value);
 int push(lua_State* lua, double value);
@@ -79,5 +81,8 @@ Source edit_here(lua_State* lua);
 void define_regions(lua_State* lua);
 /// The method `region` of a node.
 int push_region(lua_State* lua);
+/// The methods `quantization` and `set_quantization` of a value.
+int push_quantization(lua_State* lua);
+int set_quantization(lua_State* lua);
 
 }  // namespace passlens::lua

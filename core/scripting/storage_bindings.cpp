@@ -12,10 +12,7 @@ const coco::Bag& to_bag(lua_State* lua) { return storage(lua).bag(to_integer(lua
 
 int describe_bag(lua_State* lua) {
   const coco::Bag& bag = to_bag(lua);
-  if (bag.objects.empty()) {
-    lua_pushnil(lua);
-    return 1;
-  }
+  if (bag.objects.empty()) return push_nil(lua);
   lua_newtable(lua);
   for (const auto& [name, number] :
        {std::pair<std::string_view, Int>("first", bag.first()), {"last", bag.last()}, {"bytes", bag.bytes()}}) {

@@ -136,8 +136,7 @@ Outcome identity_n(Node node) {
   return applied();
 }
 
-Rule row(std::string_view from, std::string_view to,
-         std::vector<std::pair<std::string_view, std::string_view>> renamed = {}, Source where = Here::current()) {
+Rule row(std::string_view from, std::string_view to, Renamings renamed = {}, Source where = Here::current()) {
   return lowering("Canonicalize", from, to, std::move(renamed), where);
 }
 

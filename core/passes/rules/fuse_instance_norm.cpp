@@ -40,8 +40,7 @@ std::optional<Formula> match_formula(Node add) {
 
 Objection is_not_over_pixels(Node mean) {
   if (!mean.input(1).is_constant()) return decline("the axes of a mean are not constant", mean);
-  Ints axes = mean.input(1).constant().ints();
-  for (Int& axis : axes) axis = normalize_axis(axis, 4);
+  Ints axes = axes_in(mean.input(1).constant(), 4);
   std::ranges::sort(axes);
   if (axes != Ints{1, 2}) return decline("a mean is not over the height and the width", mean);
   if (!mean.get("keep_dims").flag()) return decline("a mean drops its axes", mean);

@@ -4,6 +4,7 @@
 #include "core/dialects/canon.h"
 #include "core/kernels/strides.h"
 #include "core/passes/rules/coco_bags.h"
+#include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
 
 namespace passlens::passes {
@@ -83,9 +84,7 @@ Outcome lower_reshape(Node reshape) {
 Outcome lower_transpose(Node transpose) {
   if (const Objection objection = why_not_moved(transpose)) return *objection;
   if (!transpose.input(1).is_constant()) return decline("the permutation is not a constant");
-  Ints layout = transpose.input(1).constant().ints();
-  for (Int& axis : layout) axis = normalize_axis(axis, std::ssize(layout));
-  return copy_and_view(transpose, layout);
+  return copy_and_view(transpose, permutation_in(transpose.input(1).constant()));
 }
 
 /// A Shuffle counts elements as they are stored, and the runs below count them in row-major order.

@@ -31,6 +31,12 @@ Tensor per_channel(const Tensor& constant, const Type& x) {
   return kernels::broadcast_to(constant.reshaped({constant.size()}), {x.dim(-1)}).value();
 }
 
+Ints axes_in(const Tensor& constant, Int rank) {
+  Ints axes = constant.ints();
+  for (Int& axis : axes) axis = normalize_axis(axis, rank);
+  return axes;
+}
+
 bool has_one_use(Node node) { return node.output_count() == 1 && node.output().use_count() == 1; }
 
 Value cast_to(Value x, DType dtype, Source where) {
@@ -42,8 +48,8 @@ double largest_magnitude(const Tensor& tensor) {
   return std::isnan(largest) ? HUGE_VAL : std::abs(largest);
 }
 
-Rule lowering(std::string_view prefix, std::string_view from, std::string_view to,
-              std::vector<std::pair<std::string_view, std::string_view>> renamed, const Source& where) {
+Rule lowering(std::string_view prefix, std::string_view from, std::string_view to, Renamings renamed,
+              const Source& where) {
   const Op& source = op_named(from);
   const Op& target = op_named(to);
   for (const AttributeSpec& spec : source.attributes) {

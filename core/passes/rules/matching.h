@@ -25,6 +25,10 @@ bool fits_within(const Tensor& constant, const Type& x);
 /// enlarge `x`.
 Tensor per_channel(const Tensor& constant, const Type& x);
 
+/// The axes that a constant names, counted from the first of `rank` axes.
+Ints axes_in(const Tensor& constant, Int rank);
+inline Ints permutation_in(const Tensor& constant) { return axes_in(constant, constant.size()); }
+
 /// Whether `node` has one result, and one use of it.
 bool has_one_use(Node node);
 
@@ -34,9 +38,12 @@ Value cast_to(Value x, DType dtype, Source where = Here::current());
 /// The largest magnitude among the elements, or infinity if one is NaN.
 double largest_magnitude(const Tensor& tensor);
 
+/// An attribute's name in one op, and in another.
+using Renamings = std::vector<std::pair<std::string_view, std::string_view>>;
+
 /// A rule that swaps an op for another with the same operands: one row of a table of lowerings. Attributes go
 /// across by name, unless they are in `renamed`.
-Rule lowering(std::string_view prefix, std::string_view from, std::string_view to,
-              std::vector<std::pair<std::string_view, std::string_view>> renamed, const Source& where);
+Rule lowering(std::string_view prefix, std::string_view from, std::string_view to, Renamings renamed,
+              const Source& where);
 
 }  // namespace passlens::passes

@@ -37,6 +37,7 @@ Pass hoist_loop_invariants();
 // shapes.cpp
 Pass resolve_shapes();
 Pass simplify_reshapes();
+Outcome merge_reshapes(Node outer);  ///< In any dialect.
 
 // transposes.cpp
 Pass simplify_transposes();
@@ -93,8 +94,9 @@ Pass eliminate_dead_objects();
 Pass eliminate_dead_bags();
 Pass share_bags();
 
-// tosa_from_tfl.cpp
+// canonicalize_tfl.cpp
 Pass canonicalize_tfl();
+std::vector<Rule> quantized_moves();  ///< More rules of the next pass.
 
 // convert_to_tosa.cpp
 Pass convert_to_tosa();

@@ -92,13 +92,6 @@ Outcome spell_as_reshape(Node node) {
   return applied();
 }
 
-Outcome merge_reshapes(Node outer) {
-  const Node inner = outer.input(0).producer();
-  if (!inner.is(canon::reshape)) return decline("its input is not a reshape", inner);
-  outer.set_input(0, inner.input(0));
-  return applied();
-}
-
 Outcome remove_idle_reshape(Node reshape) {
   const Ints& dims = reshape.type().dims();
   if (reshape.input(0).type().dims() != dims || !can_be_spelled(dims)) return decline("it may change the shape");
@@ -156,6 +149,13 @@ Outcome hoist_above_reshape(Node node) {
 }
 
 }  // namespace
+
+Outcome merge_reshapes(Node outer) {
+  const Node inner = outer.input(0).producer();
+  if (!inner.is(outer.op())) return decline("its input is not a reshape", inner);
+  outer.set_input(0, inner.input(0));
+  return applied();
+}
 
 Pass resolve_shapes() {
   return {"ResolveShapePass",

@@ -81,11 +81,5 @@ std::vector<Rule> layer_lowerings();
 std::vector<Rule> movement_lowerings();
 std::vector<Rule> resize_lowerings();
 std::vector<Rule> quantized_lowerings();
-std::vector<Rule> quantized_moves();
-
-/// Whether the node works on integers that stand for reals.
-bool is_quantized(Node node);
-/// Makes the rule decline unless that is as `wanted`.
-Rule if_quantized(Rule rule, bool wanted);
 
 }  // namespace passlens::passes::build

@@ -33,12 +33,7 @@ Value elu(Value x) {
 
 /// A reciprocal may leave a whole quotient just short, so the nearest whole number is tried against the dividend.
 Value floor_div(Value a, Value b) {
-  if (is_float(a.type().dtype)) {
-    const Value nearest = floor((a / b) + 0.5);
-    const Value back = nearest * b;
-    return select(select(b > 0.0, back > a, back < a), nearest - 1.0, nearest);
-  }
-  const Value quotient = a / b;
+  const Value quotient = is_float(a.type().dtype) ? floor((a / b) + 0.5) : a / b;
   const Value back = quotient * b;
   return select(select(b > 0.0, back > a, back < a), quotient - 1.0, quotient);
 }

@@ -2,7 +2,7 @@
 
 #include "core/dialects/canon.h"
 #include "core/kernels/strides.h"
-#include "core/passes/rules/tosa_layers.h"
+#include "core/passes/rules/tosa_builder_layers.h"
 
 namespace passlens::passes::build {
 namespace {

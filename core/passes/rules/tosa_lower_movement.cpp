@@ -5,6 +5,7 @@
 #include "core/kernels/shaping.h"
 #include "core/kernels/slicing.h"
 #include "core/kernels/strides.h"
+#include "core/passes/rules/matching.h"
 #include "core/passes/rules/tosa_builder.h"
 
 namespace passlens::passes::build {
@@ -41,11 +42,7 @@ Value range(Node node) {
                   k::range(constant_operand(node, 0), constant_operand(node, 1), constant_operand(node, 2)).value());
 }
 
-Value permuted(Node node) {
-  Ints permutation = ints(node, 1);
-  for (Int& axis : permutation) axis = normalize_axis(axis, std::ssize(permutation));
-  return transpose(node.input(0), permutation);
-}
+Value permuted(Node node) { return transpose(node.input(0), permutation_in(constant_operand(node, 1))); }
 
 Value reverse(Node node) {
   const Ints axes = ints(node, 1);

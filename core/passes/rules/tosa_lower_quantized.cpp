@@ -8,7 +8,8 @@
 #include "core/dialects/tfl_quantized.h"
 #include "core/ir/verifier.h"
 #include "core/kernels/fixed_functions.h"
-#include "core/passes/rules/tosa_layers.h"
+#include "core/passes/rules/quantized.h"
+#include "core/passes/rules/tosa_builder_layers.h"
 
 namespace passlens::passes::build {
 namespace {

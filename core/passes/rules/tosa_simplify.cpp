@@ -36,13 +36,6 @@ Outcome remove_neutral(Node node) {
   return replace_by_operand(node, operands.other);
 }
 
-Outcome merge_reshapes(Node outer) {
-  const Node inner = outer.input(0).producer();
-  if (!inner.is(tosa::reshape)) return decline("its input is not a reshape", inner);
-  outer.set_input(0, inner.input(0));
-  return applied();
-}
-
 Outcome spell_out_shape(Node reshape) {
   const Value shape = reshape.input(1);
   if (!shape.is_constant() || shape.constant().ints() == reshape.type().dims())

@@ -11,9 +11,7 @@ namespace {
 /// The permutation of a transpose by a constant. Empty for any other node.
 Ints permutation_of(Node node) {
   if (!node.is(canon::transpose) || !node.input(1).is_constant()) return {};
-  Ints permutation = node.input(1).constant().ints();
-  for (Int& axis : permutation) axis = normalize_axis(axis, std::ssize(permutation));
-  return permutation;
+  return permutation_in(node.input(1).constant());
 }
 
 Ints inverse(const Ints& permutation) {
@@ -116,8 +114,8 @@ Outcome sink_through_mean(Node mean) {
   if (!mean.input(1).is_constant()) return decline("its axes are not constant");
   Untransposed before;
   if (const Objection objection = untranspose(mean, 1, before)) return *objection;
-  Ints axes = mean.input(1).constant().ints();
-  for (Int& axis : axes) axis = before.permutation[normalize_axis(axis, std::ssize(before.permutation))];
+  Ints axes = axes_in(mean.input(1).constant(), std::ssize(before.permutation));
+  for (Int& axis : axes) axis = before.permutation[axis];
   // The axes that are left keep their order, under the numbers that they have once the others are gone.
   Ints left;
   for (const Int axis : before.permutation) {

@@ -1,4 +1,4 @@
-#include "core/passes/rules/tosa_layers.h"
+#include "core/passes/rules/tosa_builder_layers.h"
 
 #include <numeric>
 

@@ -1,4 +1,4 @@
-// From TensorFlow Lite's ops back to canon's, so that each lowering to TOSA is written once.
+// From TensorFlow Lite's ops back to canon's, so that each lowering to TOSA or coco is written once.
 
 #include <numbers>
 
@@ -7,7 +7,7 @@
 #include "core/passes/rules/formulas.h"
 #include "core/passes/rules/matching.h"
 #include "core/passes/rules/passes.h"
-#include "core/passes/rules/tosa_builder.h"
+#include "core/passes/rules/quantized.h"
 
 namespace passlens::passes {
 namespace {
@@ -16,12 +16,15 @@ constexpr OpName square{"canon.Square"};
 constexpr OpName root{"canon.Sqrt"};
 
 /// `x op number`.
-Node with(const Op& op, Node x, double number) { return create(op, {x, Tensor::scalar(number, x.type().dtype)}); }
 Node with(const Op& op, Value x, double number) { return create(op, {x, Tensor::scalar(number, x.type().dtype)}); }
+Node with(const Op& op, Node x, double number) { return with(op, x.output(), number); }
+
+/// `x`, held between `low` and 1.
+Node held(Value x, double low) { return with(canon::minimum, with(canon::maximum, x, low), 1); }
 
 Node activated(Node x, const Attribute* activation) {
   if (activation == nullptr || *activation == "NONE") return x;
-  if (*activation == "RELU_N1_TO_1") return with(canon::minimum, with(canon::maximum, x, -1), 1);
+  if (*activation == "RELU_N1_TO_1") return held(x.output(), -1);
   return create(*activation == "RELU" ? canon::relu : canon::relu6, {x});
 }
 
@@ -35,8 +38,7 @@ Rule formula(std::string_view op, std::function<Node(Node)> of, Source where = H
           "Its numbers are not quantised."};
 }
 
-Rule row(std::string_view from, std::string_view to,
-         std::vector<std::pair<std::string_view, std::string_view>> renamed = {}, Source where = Here::current()) {
+Rule row(std::string_view from, std::string_view to, Renamings renamed = {}, Source where = Here::current()) {
   Rule rule = lowering("Canonicalize", from, to, std::move(renamed), where);
   rule.legal_when = "Its numbers are not quantised.";
   return rule;
@@ -128,8 +130,6 @@ Node prelu(Node node) {
   return create(canon::select, {with(canon::less, node.input(0), 0), node.as(canon::mul), node.input(0)});
 }
 
-Node held(Node node, double low) { return with(canon::minimum, with(canon::maximum, node.input(0), low), 1); }
-
 /// For an op whose result has the element type that one of its attributes names.
 std::function<Node(Node)> typed(std::string_view op, std::string_view attribute) {
   return [=](Node node) { return node.as(OpName{op}, {{attribute, node.type().dtype}}); };
@@ -196,8 +196,8 @@ std::vector<Rule> arithmetic() {
       formula("tfl.L2_POOL_2D", l2_pool),
       formula("tfl.RMS_NORM", rms_norm),
       formula("tfl.PRELU", prelu),
-      formula("tfl.RELU_N1_TO_1", [](Node node) { return held(node, -1); }),
-      formula("tfl.RELU_0_TO_1", [](Node node) { return held(node, 0); }),
+      formula("tfl.RELU_N1_TO_1", [](Node node) { return held(node.input(0), -1); }),
+      formula("tfl.RELU_0_TO_1", [](Node node) { return held(node.input(0), 0); }),
       formula("tfl.EMBEDDING_LOOKUP", [](Node node) { return create(canon::gather, {node.input(1), node.input(0)}); }),
       formula("tfl.ZEROS_LIKE", [](Node node) { return filled_like(node, 0); }),
       formula("tfl.ADD_N", sum_of_all),
@@ -252,29 +252,8 @@ std::vector<Rule> arithmetic() {
 
 }  // namespace
 
-bool build::is_quantized(Node node) {
-  const auto stands_for_reals = [](const Type& type) {
-    return is_integer(type.dtype) && type.quantization && type.quantization->scales != std::vector{0.0F};
-  };
-  for (std::size_t slot = 0; slot < node.input_count(); ++slot) {
-    const Value operand = node.input(slot);
-    // A scale on wide integers may also sit on a shape or on an index.
-    const bool is_data = operand && (slot == node.op().dtype_operand || size_of(operand.type().dtype) <= 2);
-    if (is_data && stands_for_reals(operand.type())) return true;
-  }
-  return node.output_count() > 0 && size_of(node.type().dtype) <= 2 && stands_for_reals(node.type());
-}
-
-Rule build::if_quantized(Rule rule, bool wanted) {
-  rule.apply = [plain = std::move(rule.apply), wanted](Node node) {
-    if (is_quantized(node) == wanted) return plain(node);
-    return wanted ? decline("its numbers are not quantised") : decline("its numbers are quantised");
-  };
-  return rule;
-}
-
 // Canon's simplifications know nothing of scales, so these go to canon only when those have run.
-std::vector<Rule> build::quantized_moves() {
+std::vector<Rule> quantized_moves() {
   std::vector<Rule> rules;
   for (Rule& rule : moves()) {
     rule.name = intern(fmt::format("Convert{}", rule.roots.ops.front()->short_name()));
@@ -287,7 +266,7 @@ std::vector<Rule> build::quantized_moves() {
 Pass canonicalize_tfl() {
   Pass pass{"CanonicalizeTflPass", {}, Pass::Switch::each_rule};
   for (const auto group : {arithmetic, moves}) {
-    for (Rule& rule : group()) pass.rules.push_back(build::if_quantized(std::move(rule), false));
+    for (Rule& rule : group()) pass.rules.push_back(if_quantized(std::move(rule), false));
   }
   return pass;
 }
