@@ -2,6 +2,7 @@
 
 #include "core/dialects/common_rows.h"
 #include "core/ir/text.h"
+#include "core/kernels/indexing.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/shaping.h"
 
@@ -95,6 +96,16 @@ void require_per_channel(const Term& x, const Term& vector) {
           vector.type(), x.type());
 }
 
+Terms largest(const Call& c) {
+  const Attribute* named = c.attributes.find("index_type");
+  const DType index = named != nullptr ? named->dtype() : c.declared(1).dtype == DType::i16 ? DType::i16 : DType::i32;
+  require(index == DType::i16 || index == DType::i32 || index == DType::i64, "its indices cannot be {}", index);
+  if (!c[0].type().shape) return {c[0], Term(Type{index})};
+  require(!c[1].is_known() || c[1].integer() >= 0, "k must not be negative");
+  const Terms found = c[1].is_known() ? k::top_k(c[0], c[1].integer()) : k::top_k(Term(c[0].type()), unknown_dim);
+  return {found[0], k::cast(found[1], index)};
+}
+
 }  // namespace
 
 Op unary(std::string_view name, k::Unary kind) {
@@ -128,6 +139,16 @@ Op arg_extreme(std::string_view name, k::Reduction kind, AttributeSpec output_ty
           kind == k::Reduction::max ? "The first index of the largest element along an axis."
                                     : "The first index of the smallest element along an axis.",
           [kind](const Call& c) { return k::arg_extreme(kind, c[0], c[1], dtype_from(c("output_type"))); }};
+}
+
+Op top_k(std::string_view name) {
+  return {name,
+          Category::pool,
+          "input k",
+          {},
+          "The k largest elements along the last axis in falling order, and their indices.",
+          largest,
+          results(2)};
 }
 
 Op relu(std::string_view name) {

@@ -67,6 +67,7 @@ std::vector<Op> table() {
       rows::reduction("canon.All", Reduction::min),
       rows::arg_extreme("canon.ArgMax", Reduction::max, {"output_type", DType::i64}),
       rows::arg_extreme("canon.ArgMin", Reduction::min, {"output_type", DType::i64}),
+      rows::with_attribute(rows::top_k("canon.TopK"), {"index_type", DType::i32}),
       rows::fake_quant(fake_quant.name),
 
       rows::unary(abs.name, Unary::abs),

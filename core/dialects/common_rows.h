@@ -15,6 +15,8 @@ Op unary(std::string_view name, kernels::Unary kind);
 Op binary(std::string_view name, kernels::Binary kind);
 Op reduction(std::string_view name, kernels::Reduction kind);
 Op arg_extreme(std::string_view name, kernels::Reduction kind, AttributeSpec output_type);
+/// Its indices have the type that the attribute `index_type` names, if the op is given one.
+Op top_k(std::string_view name);
 
 Op relu(std::string_view name);
 Op relu6(std::string_view name);

@@ -204,7 +204,7 @@ std::vector<Op> movement() {
 }  // namespace
 
 std::vector<Op> table() {
-  // These repeat what the operands show, or speak only of devices, training or error messages.
+  // These repeat what the operands show, or speak only of devices, training or error messages, or waive an order.
   static const std::vector<std::string_view> annotations{
       "T",
       "U",
@@ -213,6 +213,7 @@ std::vector<Op> table() {
       "Index",
       "TI",
       "Tidx",
+      "Tk",
       "Tdim",
       "Tlen",
       "Tperm",
@@ -233,6 +234,7 @@ std::vector<Op> table() {
       "grad_x",
       "grad_y",
       "message",
+      "sorted",
       "validate_indices",
       "incompatible_shape_error",
   };

@@ -162,6 +162,7 @@ std::vector<Op> layer_rows() {
       rows::reduction("tf.All", Reduction::min),
       rows::arg_extreme("tf.ArgMax", Reduction::max, {"output_type", DType::i64}),
       rows::arg_extreme("tf.ArgMin", Reduction::min, {"output_type", DType::i64}),
+      rows::with_attribute(rows::top_k("tf.TopKV2"), {"index_type", DType::i32}),
       rows::fake_quant("tf.FakeQuantWithMinMaxVars"),
       rows::fake_quant("tf.FakeQuantWithMinMaxVarsPerChannel"),
       rows::fake_quant_by_attributes("tf.FakeQuantWithMinMaxArgs"),

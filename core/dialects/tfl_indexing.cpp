@@ -18,16 +18,6 @@ Term broadcast_dims(const Call& c) {
   return Term(Type{c[0].dtype(), Ints{shorter == unknown_dim ? unknown_dim : longer}});
 }
 
-/// The indices have the type that the file gives them.
-Results largest(const Call& c) {
-  const DType index = c.declared(1).dtype == DType::i16 ? DType::i16 : DType::i32;
-  if (!c[0].type().shape) return Terms{c[0], Term(Type{index})};
-  require(!c[1].is_known() || c[1].integer() >= 0, "k must not be negative");
-  const Terms found =
-      k::top_k(c[1].is_known() ? c[0] : Term(c[0].type()), c[1].is_known() ? c[1].integer() : unknown_dim);
-  return Terms{found[0], k::cast(found[1], index)};
-}
-
 Term sum_segments(const Call& c) {
   Ints dims = c[0].dims();
   require(!dims.empty() && c[1].rank() == 1, "it needs a vector of ids for the first axis of {}", c[0].type());
@@ -102,13 +92,7 @@ std::vector<Op> indexing_rows() {
        {},
        "The positions of the elements that are true, or not zero.",
        [](const Call& c) { return k::positions_of_nonzero(c[0]); }},
-      {"tfl.TOPK_V2",
-       Category::pool,
-       "input k",
-       {},
-       "The k largest elements along the last axis, and their indices.",
-       largest,
-       rows::results(2)},
+      rows::top_k("tfl.TOPK_V2"),
       {"tfl.CUMSUM",
        Category::pool,
        "input axis",

@@ -163,6 +163,14 @@ def _(d: Draw, op: Any) -> Any:
     return call(op, d.input(shape, d.dtype(ANY)), d.parameter(d.axis(len(shape))), d.pick([tf.int32, tf.int64]))
 
 
+@recipe("TopKV2")
+def _(d: Draw, op: Any) -> Any:
+    shape = [*d.shape(), d.between(1, 12)]
+    k = d.parameter(d.between(0, shape[-1]), d.pick(["int16", "int32", "int32", "int64"]))
+    index_type = d.pick([tf.int16, tf.int32, tf.int32, tf.int64])
+    return list(call(op, d.input(shape, d.dtype(NUMBERS)), k, index_type=index_type))
+
+
 @recipe("FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars")
 def _(d: Draw, op: Any) -> Any:
     low, high = d.pick([(-6.0, 6.0), (0.0, 6.0), (-1.3, 4.1), (0.5, 3.0), (-5.0, -1.0)])

@@ -210,6 +210,7 @@ std::vector<Rule> one_to_one() {
       row("tf.All", "canon.All"),
       row("tf.ArgMax", "canon.ArgMax"),
       row("tf.ArgMin", "canon.ArgMin"),
+      row("tf.TopKV2", "canon.TopK"),
       row("tf.FakeQuantWithMinMaxVars", "canon.FakeQuant"),
       row("tf.FakeQuantWithMinMaxVarsPerChannel", "canon.FakeQuant"),
       row("tf.Reshape", "canon.Reshape"),

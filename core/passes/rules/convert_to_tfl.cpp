@@ -107,6 +107,12 @@ Outcome fake_quant(Node node) {
   return applied();
 }
 
+Outcome top_k(Node node) {
+  const Node found = node.as(OpName{"tfl.TOPK_V2"});
+  replace(node).with_each({found.output(0), cast_to(found.output(1), node.get("index_type").dtype())});
+  return applied();
+}
+
 Outcome identity(Node node) {
   replace(node).with(create(tfl::reshape, {node.input(0), node.as(OpName{"tfl.SHAPE"})}));
   return applied();
@@ -134,6 +140,7 @@ Pass convert_to_tfl() {
           {"ConvertPad", canon::pad, pad, "Always."},
           {"ConvertPack", canon::pack, pack, "Always."},
           {"ConvertCast", canon::cast, cast, "Always."},
+          {"ConvertTopK", OpName{"canon.TopK"}, top_k, "Always. Indices of another type than int32 get a Cast."},
           {"ConvertIdentity", canon::identity, identity, "Always: a reshape to its own shape copies a tensor."},
           {"ConvertFakeQuant", canon::fake_quant, fake_quant, "It has one constant range, which is not narrow."},
           row("canon.MatMul", "tfl.BATCH_MATMUL", {{"transpose_a", "adj_x"}, {"transpose_b", "adj_y"}}),

@@ -14,9 +14,9 @@ namespace passlens::passes {
 namespace {
 
 bool is_parameter(const Op& op, std::size_t slot, std::size_t count) {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"axes", "axis", "begin", "block_shape", "crops", "depth", "end", "multiples",
-                                       "output_shape", "paddings", "perm", "shape", "size", "sizes", "strides"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"axes", "axis", "begin", "block_shape", "crops", "depth", "end", "k", "multiples", "output_shape", "paddings",
+       "perm", "shape", "size", "sizes", "strides"});
   return std::ranges::count(names, op.operands.name(slot, count)) > 0;
 }
 
