@@ -17,14 +17,6 @@ void add_rows(const std::vector<Example>& examples) {
   for (const auto& [graph, outputs] : examples) QTest::newRow(graph) << QByteArray(graph) << QByteArray(outputs);
 }
 
-/// Only the lowerings, so that no op is simplified away before its own has had a turn.
-Pipeline lowerings() {
-  Pipeline pipeline = builtin_pipeline("tflite");
-  for (Phase& phase : pipeline)
-    std::erase_if(phase.passes, [](const Pass& pass) { return pass.knob != Pass::Switch::each_rule; });
-  return pipeline;
-}
-
 }  // namespace
 
 class OpsTest : public QObject {
@@ -36,7 +28,7 @@ class OpsTest : public QObject {
     QFETCH(QByteArray, graph);
     QFETCH(QByteArray, expected);
     const Written written(graph.constData());
-    for (const Pipeline& pipeline : {lowerings(), builtin_pipeline("tflite")}) {
+    for (const Pipeline& pipeline : {lowerings("tflite"), builtin_pipeline("tflite")}) {
       const Run run(written.graph, pipeline);
       COMPARE_TEXT(run.compilation.ending.message, "");
       for (int step = 0; step <= run.history->size(); ++step) {
@@ -48,7 +40,7 @@ class OpsTest : public QObject {
 
   void the_examples_reach_every_lowering() {
     std::set<std::string_view> idle;
-    const Pipeline pipeline = lowerings();
+    const Pipeline pipeline = lowerings("tflite");
     for (const Phase& phase : pipeline) {
       for (const Pass& pass : phase.passes) {
         for (const Rule& rule : pass.rules) idle.insert(rule.name);

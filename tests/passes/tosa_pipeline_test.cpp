@@ -13,14 +13,6 @@ using namespace passlens::test;
 
 namespace {
 
-/// Only the lowerings, so that no op is simplified away before its own has had a turn.
-Pipeline lowerings(std::string_view name) {
-  Pipeline pipeline = builtin_pipeline(name);
-  for (Phase& phase : pipeline)
-    std::erase_if(phase.passes, [](const Pass& pass) { return pass.knob != Pass::Switch::each_rule; });
-  return pipeline;
-}
-
 std::vector<Tensor> expected_of(const Snapshot& graph, const NamedTensors& tensors) {
   std::vector<Tensor> expected;
   for (const NodeId id : graph.outputs()) expected.push_back(tensors.at(graph[id].name));

@@ -29,14 +29,6 @@ ValueId Builder::op(std::string_view op_name, std::vector<ValueId> operands, Att
   return add(std::move(node));
 }
 
-ValueId Builder::unknown_op(std::string_view op_name, ValueId operand) {
-  return add({.op = &opaque_op(op_name),
-              .name = {},
-              .operands = {operand},
-              .results = {type(operand)},
-              .problem = "this op is not implemented"});
-}
-
 const Snapshot& Builder::outputs(const std::vector<ValueId>& values) {
   for (const ValueId value : values) {
     const Int index = std::ssize(graph_.outputs());

@@ -21,8 +21,6 @@ class Builder {
   /// The first result of a new node. Throws if the node contradicts its op.
   ValueId op(std::string_view op_name, std::vector<ValueId> operands, Attributes attributes = {},
              std::string name = {});
-  /// A node whose op passlens does not know, with the type of its operand.
-  ValueId unknown_op(std::string_view op_name, ValueId operand);
   /// Makes the values the next outputs, `out0`, `out1` and so on, and returns the graph.
   const Snapshot& outputs(const std::vector<ValueId>& values);
 

@@ -1,8 +1,5 @@
 #include "tests/support/rule_cases.h"
 
-#include <QRegularExpression>
-
-#include "core/formats/files.h"
 #include "core/kernels/elementwise.h"
 #include "core/passes/pipelines.h"
 #include "tests/support/notation.h"
@@ -39,40 +36,22 @@ std::string changed_output(const Written& before, const Snapshot& after) {
 
 }  // namespace
 
-std::string outcome_of(const RuleCase& example, std::string_view pipeline) {
+Trial try_rule(const RuleCase& example, std::string_view pipeline) {
   const Written written(example.graph);
   Rule rule = builtin_rules(pipeline).at(example.rule);
   const std::vector<Answer> answers = why_not(pipeline_of({rule}), written.graph, written.root());
-  if (answers.empty()) return "the rule is not tried on this op";
-  if (!answers[0].outcome.is_applied) return std::string(answers[0].outcome.reason);
+  if (answers.empty()) return {"the rule is not tried on this op"};
+  if (const Outcome& answer = answers[0].outcome; !answer.is_applied)
+    return {std::string(answer.reason), std::string(answer.where.file)};
 
   bool has_run = false;
   rule.apply = [&, apply = rule.apply](Node node) {
     return node.id() == written.root() && !std::exchange(has_run, true) ? apply(node) : decline("it is not the root");
   };
   const Run run(written.graph, pipeline_of({rule}));
-  if (!run.compilation.ending.message.empty()) return run.compilation.ending.message;
+  if (!run.compilation.ending.message.empty()) return {run.compilation.ending.message};
   const std::string fault = changed_output(written, run.graph);
-  return fault.empty() ? "-> " + ops_of(run.graph) : fault;
-}
-
-std::string left_untested(std::span<const RuleCase> cases, std::initializer_list<const char*> files,
-                          std::string_view pipeline) {
-  std::set<std::string> untested;
-  for (const char* file : files) {
-    const std::string source = read_file(Path(PASSLENS_SOURCE_DIR) / "core/passes/rules" / file);
-    const QRegularExpression reason(R"re(decline\(\s*"([^"]+)")re");
-    for (const QRegularExpressionMatch& match : reason.globalMatch(QString::fromStdString(source))) {
-      untested.insert(match.captured(1).toStdString());
-    }
-    for (const auto& [name, rule] : builtin_rules(pipeline)) {
-      const bool is_lowering = name.starts_with("Canonicalize") || name.starts_with("Convert");
-      if (!is_lowering && source.find('"' + name + '"') != std::string::npos) untested.insert(name);
-    }
-  }
-  for (const RuleCase& example : cases)
-    untested.erase(std::string_view(example.outcome).starts_with("->") ? example.rule : example.outcome);
-  return fmt::to_string(fmt::join(untested, "; "));
+  return {fault.empty() ? "-> " + ops_of(run.graph) : fault};
 }
 
 }  // namespace passlens::test

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/passes/pipelines.h"
+
 namespace passlens::test {
 
 Run::Run(const Snapshot& initial, const Pipeline& pipeline, std::multiset<int> skipped)
@@ -19,6 +21,13 @@ std::string Run::rules() const {
 
 Pipeline pipeline_of(std::vector<Rule> rules) {
   return {{"test", Phase::Strategy::saturate, {{"TestPass", std::move(rules)}}}};
+}
+
+Pipeline lowerings(std::string_view name) {
+  Pipeline pipeline = builtin_pipeline(name);
+  for (Phase& phase : pipeline)
+    std::erase_if(phase.passes, [](const Pass& pass) { return pass.knob != Pass::Switch::each_rule; });
+  return pipeline;
 }
 
 Interpreter interpreter_of(const Snapshot& graph, const NamedTensors& inputs) {

@@ -26,6 +26,8 @@ struct Run {
 };
 
 Pipeline pipeline_of(std::vector<Rule> rules);
+/// Only the lowerings, so that no op is simplified away before its own has had a turn.
+Pipeline lowerings(std::string_view name);
 
 /// The graph and the tensors must outlive the interpreter.
 Interpreter interpreter_of(const Snapshot& graph, const NamedTensors& inputs);

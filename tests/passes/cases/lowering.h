@@ -1,13 +1,10 @@
-#include <QTest>
+#pragma once
 
 #include "tests/support/rule_cases.h"
-#include "tests/support/running.h"
 
-using namespace passlens::test;
+namespace passlens::test {
 
-namespace {
-
-const std::vector<RuleCase> cases{
+inline const std::vector<RuleCase> lowering_cases{
     {"CanonicalizeConv2D", "tf.Conv2D(f32[?,?,?,3], f32[3,3,3,2]{~}, strides={1,2,2,1}, padding='SAME')",
      "-> Transpose Conv2D"},
     {"CanonicalizeConv2D", "tf.Conv2D(f32[2,4,4,3], f32[?,1,3,2], strides={1,1,1,1}, padding='SAME')",
@@ -85,27 +82,4 @@ const std::vector<RuleCase> cases{
     {"ComputeInWiderType", "TANH(f64[2])", "TFLite runs it on no wider type"},
 };
 
-}  // namespace
-
-class LoweringRulesTest : public QObject {
-  Q_OBJECT
-
- private Q_SLOTS:
-  void a_rule_keeps_the_values_or_says_why_it_declines_data() {
-    QTest::addColumn<int>("row");
-    for (int row = 0; row < std::ssize(cases); ++row) QTest::addRow("%s %s", cases[row].rule, cases[row].graph) << row;
-  }
-  void a_rule_keeps_the_values_or_says_why_it_declines() {
-    QFETCH(int, row);
-    COMPARE_TEXT(outcome_of(cases[row]), cases[row].outcome);
-  }
-
-  void every_rule_and_every_reason_has_a_case() {
-    COMPARE_TEXT(left_untested(cases, {"canonicalize.cpp", "einsum.cpp", "convert_to_tfl.cpp", "legalize.cpp",
-                                       "plain_slices.cpp"}),
-                 "");
-  }
-};
-
-QTEST_GUILESS_MAIN(LoweringRulesTest)
-#include "lowering_rules_test.moc"
+}  // namespace passlens::test

@@ -1,13 +1,10 @@
-#include <QTest>
+#pragma once
 
 #include "tests/support/rule_cases.h"
-#include "tests/support/running.h"
 
-using namespace passlens::test;
+namespace passlens::test {
 
-namespace {
-
-const std::vector<RuleCase> cases{
+inline const std::vector<RuleCase> fusion_cases{
     {"FuseConv2DAdd", "ADD(CONV_2D(f32[2,4,4,3], f32[2,1,1,3]{~}, f32[2]{~}), f32[2]{~})", "-> CONV_2D"},
     {"FuseConv2DAdd", "ADD(1.5, CONV_2D(f32[2,4,4,3], f32[2,1,1,3]{~}, f32[2]{~}))", "-> CONV_2D"},
     {"FuseConv2DAdd",
@@ -153,25 +150,4 @@ const std::vector<RuleCase> cases{
     {"FuseHardSwish", "x = f32[2,5]; DIV(MUL(x, RELU6(ADD(x, 3))), f32[1,1,1]{6})", "a constant enlarges the result"},
 };
 
-}  // namespace
-
-class FusionRulesTest : public QObject {
-  Q_OBJECT
-
- private Q_SLOTS:
-  void a_rule_keeps_the_values_or_says_why_it_declines_data() {
-    QTest::addColumn<int>("row");
-    for (int row = 0; row < std::ssize(cases); ++row) QTest::addRow("%s %s", cases[row].rule, cases[row].graph) << row;
-  }
-  void a_rule_keeps_the_values_or_says_why_it_declines() {
-    QFETCH(int, row);
-    COMPARE_TEXT(outcome_of(cases[row]), cases[row].outcome);
-  }
-
-  void every_rule_and_every_reason_has_a_case() {
-    COMPARE_TEXT(left_untested(cases, {"fuse_layers.cpp", "fuse_arithmetic.cpp", "fuse_activations.cpp"}), "");
-  }
-};
-
-QTEST_GUILESS_MAIN(FusionRulesTest)
-#include "fusion_rules_test.moc"
+}  // namespace passlens::test

@@ -1,19 +1,16 @@
-#include <QTest>
+#pragma once
 
 #include "tests/support/rule_cases.h"
-#include "tests/support/running.h"
 
-using namespace passlens::test;
-
-namespace {
+namespace passlens::test {
 
 // clang-format off
 #define CONV(x) "tosa.CONV2D(" x ", f32[2,1,1,2]{~}, f32[2]{~}, f32[1]{0}, f32[1]{0})"
 // clang-format on
 
-constexpr const char* unknown_shape = "a shape that it needs is not known";
+inline constexpr const char* unknown_shape = "a shape that it needs is not known";
 
-const std::vector<RuleCase> cases{
+inline const std::vector<RuleCase> tosa_cases{
     {"ConvertAdd", "Add(f32[?,2,3], f32[3])", "-> RESHAPE ADD"},
     {"ConvertAdd", "Add($i8[2]{100,-100}, i8[2]{100,-100})", "-> CAST ADD CAST"},
     {"ConvertAdd", "Add(f64[2], f64[2])", "TOSA has no ADD for float64"},
@@ -102,25 +99,6 @@ const std::vector<RuleCase> cases{
     {"FuseTosaPad", CONV("f32[1,2,2,2]"), "its input is not padded by constant amounts"},
 };
 
-}  // namespace
+#undef CONV
 
-class TosaRulesTest : public QObject {
-  Q_OBJECT
-
- private Q_SLOTS:
-  void a_rule_keeps_the_values_or_says_why_it_declines_data() {
-    QTest::addColumn<int>("row");
-    for (int row = 0; row < std::ssize(cases); ++row) QTest::addRow("%s %s", cases[row].rule, cases[row].graph) << row;
-  }
-  void a_rule_keeps_the_values_or_says_why_it_declines() {
-    QFETCH(int, row);
-    COMPARE_TEXT(outcome_of(cases[row], "tosa"), cases[row].outcome);
-  }
-
-  void every_rule_and_every_reason_has_a_case() {
-    COMPARE_TEXT(left_untested(cases, {"convert_to_tosa.cpp", "tosa_simplify.cpp"}, "tosa"), "");
-  }
-};
-
-QTEST_GUILESS_MAIN(TosaRulesTest)
-#include "tosa_rules_test.moc"
+}  // namespace passlens::test

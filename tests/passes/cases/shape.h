@@ -1,13 +1,10 @@
-#include <QTest>
+#pragma once
 
 #include "tests/support/rule_cases.h"
-#include "tests/support/running.h"
 
-using namespace passlens::test;
+namespace passlens::test {
 
-namespace {
-
-const std::vector<RuleCase> cases{
+inline const std::vector<RuleCase> shape_cases{
     {"RemoveDeadNode", "root = Tanh(Relu(f32[2])); Abs(f32[2])", "-> Abs"},
     {"RemoveDeadNode", "Tanh(f32[2])", "it is in use"},
     {"RemoveDeadNode", "root = f32[2]; Abs(f32[2])", "it is an input or an output"},
@@ -111,25 +108,4 @@ const std::vector<RuleCase> cases{
     {"SinkTransposeThroughMean", "Mean(Transpose(f32[2,3,4], {2,0,1}), i32[1])", "its axes are not constant"},
 };
 
-}  // namespace
-
-class ShapeRulesTest : public QObject {
-  Q_OBJECT
-
- private Q_SLOTS:
-  void a_rule_keeps_the_values_or_says_why_it_declines_data() {
-    QTest::addColumn<int>("row");
-    for (int row = 0; row < std::ssize(cases); ++row) QTest::addRow("%s %s", cases[row].rule, cases[row].graph) << row;
-  }
-  void a_rule_keeps_the_values_or_says_why_it_declines() {
-    QFETCH(int, row);
-    COMPARE_TEXT(outcome_of(cases[row]), cases[row].outcome);
-  }
-
-  void every_rule_and_every_reason_has_a_case() {
-    COMPARE_TEXT(left_untested(cases, {"cleanup.cpp", "shapes.cpp", "transposes.cpp"}), "");
-  }
-};
-
-QTEST_GUILESS_MAIN(ShapeRulesTest)
-#include "shape_rules_test.moc"
+}  // namespace passlens::test

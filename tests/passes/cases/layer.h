@@ -1,13 +1,10 @@
-#include <QTest>
+#pragma once
 
 #include "tests/support/rule_cases.h"
-#include "tests/support/running.h"
 
-using namespace passlens::test;
+namespace passlens::test {
 
-namespace {
-
-const std::vector<RuleCase> cases{
+inline const std::vector<RuleCase> layer_cases{
     {"FoldScaleIntoProducer", "Mul(Conv2D(f32[2,4,4,3], f32[2,2,2,3]{~}), f32[2]{~})", "-> Conv2D"},
     {"FoldScaleIntoProducer", "Div(FullyConnected(f32[?,3], f32[2,3]{~}), f32[2]{+})", "-> FullyConnected"},
     {"FoldScaleIntoProducer", "Mul(f32[2]{~}, TransposeConv2D({1,2,2,2}, f32[2,1,1,3]{~}, f32[1,2,2,3]))",
@@ -116,25 +113,4 @@ const std::vector<RuleCase> cases{
      "it crops more than was padded"},
 };
 
-}  // namespace
-
-class LayerRulesTest : public QObject {
-  Q_OBJECT
-
- private Q_SLOTS:
-  void a_rule_keeps_the_values_or_says_why_it_declines_data() {
-    QTest::addColumn<int>("row");
-    for (int row = 0; row < std::ssize(cases); ++row) QTest::addRow("%s %s", cases[row].rule, cases[row].graph) << row;
-  }
-  void a_rule_keeps_the_values_or_says_why_it_declines() {
-    QFETCH(int, row);
-    COMPARE_TEXT(outcome_of(cases[row]), cases[row].outcome);
-  }
-
-  void every_rule_and_every_reason_has_a_case() {
-    COMPARE_TEXT(left_untested(cases, {"fold_weights.cpp", "layers.cpp"}), "");
-  }
-};
-
-QTEST_GUILESS_MAIN(LayerRulesTest)
-#include "layer_rules_test.moc"
+}  // namespace passlens::test
