@@ -82,8 +82,8 @@ Outcome lower_reshape(Node reshape) {
 }
 
 Outcome lower_transpose(Node transpose) {
-  if (const Objection objection = why_not_moved(transpose)) return *objection;
   if (!transpose.input(1).is_constant()) return decline("the permutation is not a constant");
+  if (const Objection objection = why_not_moved(transpose)) return *objection;
   return copy_and_view(transpose, permutation_in(transpose.input(1).constant()));
 }
 

@@ -30,7 +30,7 @@ inline const std::vector<RuleCase> coco_cases{
     {"ConvertReshape", "Reshape(f32[0,3], {0})", "it has no elements"},
     {"ConvertTranspose", "Transpose(f32[2,3,4], {2,0,1})", "-> Copy View"},
     {"ConvertTranspose", "Transpose(i8[2,2]@(1,0), {1,0})", "it is quantised"},
-    {"ConvertTranspose", "Transpose(f32[2,2], Shape(f32[1,0]))", "the permutation is not a constant"},
+    {"ConvertTranspose", "Transpose(f32[2,2], i32[2])", "the permutation is not a constant"},
     {"ConvertConcat", "Concat(f32[2,3,2], f32[2,1,2], axis=-2)", "-> Shuffle"},
     {"ConvertConcat", "Concat(coco.Copy(f32[2,3], layout={1,0}), f32[2,1], axis=1)",
      "an operand is not stored in row-major order"},

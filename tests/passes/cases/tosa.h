@@ -11,6 +11,7 @@ namespace passlens::test {
 inline constexpr const char* unknown_shape = "a shape that it needs is not known";
 
 inline const std::vector<RuleCase> tosa_cases{
+    {"CanonicalizeRELU", "RELU(i8[2]@(0.5,3))@(0.5,3)", "its numbers are quantised"},
     {"ConvertAdd", "Add(f32[?,2,3], f32[3])", "-> RESHAPE ADD"},
     {"ConvertAdd", "Add($i8[2]{100,-100}, i8[2]{100,-100})", "-> CAST ADD CAST"},
     {"ConvertAdd", "Add(f64[2], f64[2])", "TOSA has no ADD for float64"},
