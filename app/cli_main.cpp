@@ -93,7 +93,9 @@ int run_command_line(int argc, char** argv) {
   app.add_subcommand("ops", "List the supported ops")->callback([&] { chosen = commands::ops; });
 
   const std::optional<int> early_exit = parse(app, argc, argv);
-  return early_exit ? *early_exit : chosen();
+  const int result = early_exit ? *early_exit : chosen();
+  if (std::fflush(stdout) != 0) fail("the output cannot be written: {}", std::generic_category().message(errno));
+  return result;
 }
 
 }  // namespace

@@ -32,11 +32,15 @@ int run(const Request& request) {
     }
     for (Tensor& tensor : values.compute(wanted)) named.emplace_back(names[named.size()], std::move(tensor));
   });
-  if (!request.output.empty()) {
+  if (suffix_of(request.output) == ".npy") {
+    require(named.size() == 1, "{}: an .npy file holds one tensor, and there are {}: give an .npz file, or one --value",
+            to_string(request.output), named.size());
+    numpy::write_npy(request.output, named[0].second);
+  } else if (!request.output.empty()) {
     numpy::write_npz(request.output, named);
-    return status::fine;
+  } else {
+    for (const auto& [name, tensor] : named) fmt::print("{}: {} = {}\n", name, tensor.type(), to_string(tensor));
   }
-  for (const auto& [name, tensor] : named) fmt::print("{}: {} = {}\n", name, tensor.type(), to_string(tensor));
   return status::fine;
 }
 

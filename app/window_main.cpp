@@ -35,8 +35,19 @@ void save_picture(QWidget& window, const Path& path) {
 }
 
 [[noreturn]] void quit_now(int exit_status) {
+  stop_writing_files();
   std::cerr.flush();
   std::_Exit(exit_status);  // The compiler may still be running, and nothing is left to save.
+}
+
+/// Does not wait for the workers: some of their work, such as one large convolution, cannot be interrupted.
+[[noreturn]] void show_until_closed(QWidget& window, QSettings& settings) {
+  window.show();
+  const int exit_status = QApplication::exec();
+  settings.sync();
+  if (settings.status() == QSettings::AccessError)
+    complain(settings.fileName().toStdString() + ": the settings cannot be written");
+  quit_now(exit_status);
 }
 
 void quit_with(const QString& message) { quit_now(complain(message.toStdString())); }
@@ -114,8 +125,7 @@ int compare_files(const ComparisonOptions& files, const Showing& showing) {
     screenshot_and_quit(window, showing.screenshot);
   }
   if (!showing.theme.empty()) tick(window, "theme_" + showing.theme);
-  window.show();
-  return QApplication::exec();
+  show_until_closed(window, settings);
 }
 
 int run_window(int argc, char** argv) {
@@ -189,8 +199,7 @@ int run_window(int argc, char** argv) {
   QSettings settings("passlens", "passlens");
   const views::Preferences preferences(window, settings);
   if (!theme.empty()) tick(window, "theme_" + theme);
-  window.show();
-  return QApplication::exec();
+  show_until_closed(window, settings);
 }
 
 }  // namespace

@@ -19,6 +19,10 @@ const NodeData* find_input(const Snapshot& graph, std::string_view name) {
   return nullptr;
 }
 
+bool is_default_input(const NodeData& node) {
+  return node.op->name == "tf.PlaceholderWithDefault" && node.region == RegionId();
+}
+
 /// The model's own spelling of each tensor's name, by that name without `:0`.
 std::map<std::string, std::string, std::less<>> tensor_names(const Snapshot& graph) {
   std::map<std::string, std::string, std::less<>> names;
@@ -41,9 +45,32 @@ std::shared_ptr<const Model> open_model(const Path& file, const ModelOptions& wa
     if (names.contains(without_result_zero(name))) used.insert(options.outputs.emplace_back(name));
   }
   for (const auto& [name, dims] : wanted.input_shapes) {
-    if (find_input(model->graph, name) != nullptr) options.input_shapes[*used.insert(name).first] = dims;
+    const auto is_its_default = [&, bare = without_result_zero(name)](NodeId id) {
+      return is_default_input(model->graph[id]) && model->graph[id].name == bare;
+    };
+    if (find_input(model->graph, name) != nullptr || std::ranges::any_of(model->graph.ids(), is_its_default))
+      options.input_shapes[*used.insert(name).first] = dims;
   }
   return std::make_shared<const Model>(std::move(options));
+}
+
+/// The model again, if a PlaceholderWithDefault is to be an input: one that has a tensor, or is an input of `other`.
+std::shared_ptr<const Model> with_defaults_fed(const std::shared_ptr<const Model>& model, const NamedTensors& tensors,
+                                               const Model* other) {
+  ModelOptions options = model->options;
+  for (const NodeId id : model->recording ? std::vector<NodeId>() : model->graph.ids()) {
+    const NodeData& node = model->graph[id];
+    if (!is_default_input(node)) continue;
+    const auto given =
+        tensors.find(known_spelling(node.name, [&](const auto& name) { return tensors.contains(name); }));
+    const NodeData* twin = other != nullptr ? find_input(other->graph, node.name) : nullptr;
+    if (given != tensors.end()) {
+      options.input_shapes.try_emplace(node.name, given->second.dims());
+    } else if (twin != nullptr && twin->results[0].shape) {
+      options.input_shapes.try_emplace(node.name, twin->results[0].dims());
+    }
+  }
+  return options.input_shapes == model->options.input_shapes ? model : std::make_shared<const Model>(options);
 }
 
 }  // namespace
@@ -62,17 +89,22 @@ Comparison::Comparison(ComparisonOptions options) : options_(std::move(options))
   for (const auto& [name, dims] : wanted.input_shapes) names.push_back(name);
   for (const std::string& name : names)
     require(used[0].contains(name) || used[1].contains(name), "neither file has a tensor called '{}'", name);
-  for (std::size_t side = 0; side < 2; ++side) {
-    if (models_[side]) given_[side].graph = models_[side]->graph;
-  }
 
   NamedTensors tensors = wanted.made_inputs.empty() ? NamedTensors() : Model(wanted).given_inputs;
-  for (const auto& [name, file] : wanted.input_files) tensors.emplace(name, numpy::read_npy(file));
+  const auto add = [&](const std::string& name, const Tensor& tensor) {
+    tensors.emplace(known_spelling(name, [&](const auto& each) { return tensors.contains(each); }), tensor);
+  };
+  for (const auto& [name, file] : wanted.input_files) add(name, numpy::read_npy(file));
   for (const Path& file : {wanted.inputs_file, options_.saved_file, is_other_saved ? options_.other : Path()}) {
-    if (!file.empty()) tensors.merge(numpy::read_npz(file));
+    for (const auto& [name, tensor] : file.empty() ? NamedTensors() : numpy::read_npz(file)) add(name, tensor);
   }
   if (const std::optional<Recording>& recording = models_[0]->recording; recording && tensors.empty() && !wanted.seed)
     tensors = recording->inputs;
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (!models_[side]) continue;
+    models_[side] = with_defaults_fed(models_[side], tensors, models_[1 - side].get());
+    given_[side].graph = models_[side]->graph;
+  }
   hand_out(std::move(tensors));
 }
 

@@ -87,8 +87,6 @@ std::string Comparison::write_reproducer(const pairing::Report& report, const Pa
   const Pair& pair = chosen.place.empty() ? chosen : *(&chosen + 1);
   require(pair.role != Pair::Role::input, "the files part at an input already, so there is no region to write");
   const Both<std::string> names{"a" + models_[0]->suffix(), "b" + (models_[1] ? models_[1]->suffix() : ".npz")};
-  for (const std::string& name : {names[0], names[1], std::string("inputs.npz")})
-    options_.refuse_to_overwrite(folder / name);
 
   const Int cap = options_.model.iteration_cap;
   const LoopLimits limits(cap);
@@ -106,23 +104,30 @@ std::string Comparison::write_reproducer(const pairing::Report& report, const Pa
                          : feed->arrangement.inverse()(numbers).stored_as(feed->subjects[0]->type(feed->values[0]));
     tensors[input_names.emplace_back(name)] = fed.value();
   }
-  std::error_code error;
-  create_directories(folder, error);
-  require(!error, "{}: the folder cannot be made: {}", to_string(folder), error.message());
   const auto write_tensors = [](const Path& path, const NamedTensors& named) {
     numpy::write_npz(path, std::vector<std::pair<std::string, Tensor>>(named.begin(), named.end()));
   };
-  for (std::size_t side = 0; side < 2; ++side) {
-    if (!models_[side]) {
-      write_tensors(folder / names[side],
-                    {{pair.name(0), pair.subjects[side]->numbers(pair.values[side]).raw.value()}});
-      continue;
+  Comparison from_inside = *this;
+  from_inside.options_ = {{.file = path_from(names[0]), .inputs_file = "inputs.npz", .iteration_cap = cap},
+                          path_from(names[1]),
+                          {},
+                          options_.pairing};
+  std::string command = to_command(from_inside.command({}));
+  const auto write = [&](const Path& draft) {
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (!models_[side]) {
+        write_tensors(draft / names[side],
+                      {{pair.name(0), pair.subjects[side]->numbers(pair.values[side]).raw.value()}});
+        continue;
+      }
+      Extract extract(pair, side, feeds, input_names);
+      models_[side]->write_part(draft / names[side], extract.part);
+      tensors.merge(extract.stand_ins);
     }
-    Extract extract(pair, side, feeds, input_names);
-    models_[side]->write_part(folder / names[side], extract.part);
-    tensors.merge(extract.stand_ins);
-  }
-  write_tensors(folder / "inputs.npz", tensors);
+    write_tensors(draft / "inputs.npz", tensors);
+    concerning(to_string(draft / "command.txt"), [&] { write_file(draft / "command.txt", command + "\n"); });
+  };
+  replace_files_in(folder, write, [&](const Path& file) { options_.refuse_to_overwrite(file); });
 
   // What counts is the files, so they are read back and tried.
   const Comparison written({{.file = folder / names[0], .inputs_file = folder / "inputs.npz", .iteration_cap = cap},
@@ -131,11 +136,6 @@ std::string Comparison::write_reproducer(const pairing::Report& report, const Pa
                             options_.pairing});
   require(pair.local.status != pairing::Status::differs || written.run({}).report.first_divergence() != nullptr,
           "{}: the regions differ in their models, but not once they are cut out", to_string(folder));
-  Comparison from_inside = written;
-  from_inside.options_.model = {.file = path_from(names[0]), .inputs_file = "inputs.npz", .iteration_cap = cap};
-  from_inside.options_.other = path_from(names[1]);
-  std::string command = to_command(from_inside.command({}));
-  concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
   return command;
 }
 

@@ -129,10 +129,12 @@ Compilation Debugger::compile(std::stop_token stop) {
 }
 
 std::pair<std::shared_ptr<const History>, Ending> Debugger::compile_other(const Snapshot& graph,
+                                                                          const std::multiset<int>& skipped_steps,
                                                                           std::stop_token stop) const {
   const std::shared_ptr<History> history = start_history(graph, options_);
-  return {history,
-          passlens::compile(with_knobs(whole_pipeline(), options_.knobs), *history, {}, std::move(stop)).ending};
+  return {
+      history,
+      passlens::compile(with_knobs(whole_pipeline(), options_.knobs), *history, skipped_steps, std::move(stop)).ending};
 }
 
 triage::Report Debugger::check(const Ending& ending, const triage::CheckOptions& options) const {

@@ -25,7 +25,9 @@ class Debugger {
   /// Runs the pipeline. Call it once. A recording has its steps already.
   Compilation compile(std::stop_token stop = {});
   /// Runs the same pipeline on another graph.
-  std::pair<std::shared_ptr<const History>, Ending> compile_other(const Snapshot& graph, std::stop_token stop) const;
+  std::pair<std::shared_ptr<const History>, Ending> compile_other(const Snapshot& graph,
+                                                                  const std::multiset<int>& skipped_steps,
+                                                                  std::stop_token stop) const;
 
   triage::Report check(const Ending& ending, const triage::CheckOptions& options) const;
   /// What each rule that could apply to a node says, whatever its knob.

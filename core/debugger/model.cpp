@@ -53,7 +53,11 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
     tensors[std::string(without_result_zero(name))] = tensor;
   };
   if (!options.inputs_file.empty()) {
-    for (const auto& [name, tensor] : numpy::read_npz(options.inputs_file)) add(name, tensor);
+    for (const auto& [name, tensor] : numpy::read_npz(options.inputs_file)) {
+      require(!tensors.contains(without_result_zero(name)), "{}: the input '{}' is given twice",
+              to_string(options.inputs_file), without_result_zero(name));
+      add(name, tensor);
+    }
   }
   for (const auto& [name, file] : options.input_files) add(name, numpy::read_npy(file));
   for (const auto& [name, made] : options.made_inputs) add(name, made.tensor);

@@ -6,10 +6,19 @@ void ModelOptions::refuse_to_overwrite(const Path& output, std::vector<Path> oth
   std::vector<Path> sources = std::move(other_sources);
   sources.insert(sources.end(), {file, inputs_file});
   for (const auto& [name, input_file] : input_files) sources.push_back(input_file);
+  for (const auto& [name, made] : made_inputs) sources.push_back(made.picture);
   for (const Path& source : sources) {
     std::error_code ignored;
     require(!equivalent(source, output, ignored), "{}: the output would overwrite an input", to_string(output));
   }
+}
+
+ModelOptions ModelOptions::fed_from(const Path& inputs) const {
+  return {.file = file,
+          .outputs = outputs,
+          .input_shapes = input_shapes,
+          .inputs_file = inputs,
+          .iteration_cap = iteration_cap};
 }
 
 bool PipelineOptions::forget_steps_from(int number) {

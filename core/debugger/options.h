@@ -16,6 +16,8 @@ namespace passlens {
 struct ModelOptions {
   /// Throws if `output` is one of the files that are read.
   void refuse_to_overwrite(const Path& output, std::vector<Path> other_sources) const;
+  /// The same, with every input taken from this `.npz` file.
+  ModelOptions fed_from(const Path& inputs) const;
   bool gives_inputs() const { return !inputs_file.empty() || !input_files.empty() || !made_inputs.empty(); }
 
   Path file;

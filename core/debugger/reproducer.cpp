@@ -1,6 +1,7 @@
 #include "core/debugger/reproducer.h"
 
 #include "core/debugger/command.h"
+#include "core/debugger/rewrites.h"
 #include "core/eval/interpreter.h"
 #include "core/formats/numpy/numpy.h"
 #include "core/triage/reduce.h"
@@ -21,8 +22,8 @@ NamedList outputs_of(const triage::Specimen& specimen) {
   return outputs;
 }
 
-/// Copies the files of rules beside the model, and gives their names there.
-std::vector<Path> copy_rule_files(const Debugger& debugger, const Path& folder) {
+/// Copies the files of rules into `draft`, unless `folder` has them already, and gives their names there.
+std::vector<Path> copy_rule_files(const Debugger& debugger, const Path& folder, const Path& draft) {
   std::vector<Path> copies;
   std::set<Path> names;
   for (const RuleFile& file : debugger.rule_files()) {
@@ -31,12 +32,47 @@ std::vector<Path> copy_rule_files(const Debugger& debugger, const Path& folder) 
     while (name.stem() == "model" || !names.insert(name).second) name = Path("rules_").concat(name.native());
     std::error_code ignored;
     if (!equivalent(file.path(), folder / name, ignored)) {
-      concerning(to_string(folder / name),
-                 [&] { write_file(folder / name, is_plugin(file.path()) ? read_file(file.path()) : file.text()); });
+      concerning(to_string(draft / name),
+                 [&] { write_file(draft / name, is_plugin(file.path()) ? read_file(file.path()) : file.text()); });
     }
     copies.push_back(name);
   }
   return copies;
+}
+
+/// A smaller model numbers its steps anew, so a skip is carried over as the rewrite that it bans.
+std::set<Rewrite> skipped_rewrites(const Debugger& debugger, const std::stop_token& stop) {
+  std::set<Rewrite> rewrites;
+  std::multiset<int> earlier;
+  for (const int number : debugger.options().skipped_steps) {
+    PipelineOptions options = debugger.options();
+    options.forget_steps_from(number);
+    options.skipped_steps = earlier;
+    Debugger unskipped(debugger.model(), options);
+    unskipped.compile(stop);
+    if (number <= unskipped.history()->size()) rewrites.insert(rewrite_at(*unskipped.history(), number));
+    earlier.insert(number);
+  }
+  return rewrites;
+}
+
+struct Trial {
+  std::shared_ptr<const History> history;
+  Ending ending;
+  std::multiset<int> skipped_steps;
+};
+
+Trial compile_without(const std::set<Rewrite>& banned, const Debugger& debugger, const Snapshot& graph,
+                      const std::stop_token& stop) {
+  Trial trial;
+  for (std::set<Rewrite> left = banned;;) {
+    std::tie(trial.history, trial.ending) = debugger.compile_other(graph, trial.skipped_steps, stop);
+    if (left.empty()) return trial;
+    int number = trial.skipped_steps.empty() ? 1 : *trial.skipped_steps.rbegin();
+    while (number <= trial.history->size() && left.erase(rewrite_at(*trial.history, number)) == 0) ++number;
+    if (number > trial.history->size()) return trial;
+    trial.skipped_steps.insert(number);
+  }
 }
 
 }  // namespace
@@ -49,8 +85,9 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
   const Int cap = debugger.model()->options.iteration_cap;
   const LoopLimits limits(cap, stop);
   const Step& guilty = debugger.history()->step(finding.step);
+  const std::set<Rewrite> banned = skipped_rewrites(debugger, stop);
   const auto reproduce = [&](const triage::Specimen& specimen) -> std::optional<triage::Finding> {
-    const auto [history, ending] = debugger.compile_other(specimen.graph, stop);
+    const auto [history, ending, skipped] = compile_without(banned, debugger, specimen.graph, stop);
     // Compiling is quick and checking is not, and most candidates no longer make the rule fire.
     const auto is_guilty = [&, &steps = *history](int number) {
       return steps.step(number).pass == guilty.pass && steps.step(number).rule == guilty.rule;
@@ -66,20 +103,23 @@ Reproducer write_reproducer(const Debugger& debugger, const triage::Finding& fin
   const triage::Specimen smallest = triage::reduce(*debugger.history(), debugger.model()->inputs(), finding, reproduce);
   const NamedList expected = smallest.can_run() ? outputs_of(smallest) : NamedList();
 
-  std::error_code error;
-  create_directories(folder, error);
-  require(!error, "{}: the folder cannot be made: {}", to_string(folder), error.message());
-  debugger.model()->write_part(folder / model_name, smallest.graph);
-  numpy::write_npz(folder / "inputs.npz", NamedList(smallest.inputs.begin(), smallest.inputs.end()));
-  numpy::write_npz(folder / "expected.npz", expected);
-  const PipelineOptions& options = debugger.options();
-  const std::string command =
-      to_command(check_command({.file = model_name, .inputs_file = "inputs.npz", .iteration_cap = cap},
-                               {.name = options.name,
-                                .knobs = options.knobs,
-                                .rule_files = copy_rule_files(debugger, folder),
-                                .edits = options.edits}));
-  concerning(to_string(folder / "command.txt"), [&] { write_file(folder / "command.txt", command + "\n"); });
+  std::string command;
+  const auto write = [&](const Path& draft) {
+    debugger.model()->write_part(draft / model_name, smallest.graph);
+    numpy::write_npz(draft / "inputs.npz", NamedList(smallest.inputs.begin(), smallest.inputs.end()));
+    numpy::write_npz(draft / "expected.npz", expected);
+    const PipelineOptions& options = debugger.options();
+    const Model numbered({.file = draft / model_name, .inputs_file = draft / "inputs.npz"});
+    command = to_command(
+        check_command({.file = model_name, .inputs_file = "inputs.npz", .iteration_cap = cap},
+                      {.name = options.name,
+                       .knobs = options.knobs,
+                       .skipped_steps = compile_without(banned, debugger, numbered.graph, stop).skipped_steps,
+                       .rule_files = copy_rule_files(debugger, folder, draft),
+                       .edits = options.edits}));
+    concerning(to_string(draft / "command.txt"), [&] { write_file(draft / "command.txt", command + "\n"); });
+  };
+  replace_files_in(folder, write, [&](const Path& file) { debugger.refuse_to_overwrite(file); });
 
   // What counts is the files, so they are read back and tried.
   const Model written({.file = folder / model_name, .inputs_file = folder / "inputs.npz"});

@@ -126,10 +126,11 @@ std::vector<Tensor> Values::compute(std::span<const ValueId> values, std::stop_t
   return memo_.compute(terms, std::move(stop));
 }
 
-ValueId Values::find(std::string_view name) const {
+ValueId Values::find(std::string_view given) const {
   const History& history = cursor_.history();
-  // In TFLite, ":0" may be part of the name.
-  if (!value_named(history.initial(), name)) name = without_result_zero(name);
+  std::string name = known_spelling(
+      given, [&](const std::string& each) { return static_cast<bool>(value_named(history.initial(), each)); });
+  if (!value_named(history.initial(), name)) name = without_result_zero(given);
   // A name from the file is followed through its replacements, so that it keeps meaning the same numbers.
   if (ValueId value = value_named(history.initial(), name)) {
     for (int number = 1; number <= cursor_.position(); ++number) {

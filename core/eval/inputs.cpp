@@ -101,4 +101,10 @@ std::string_view without_result_zero(std::string_view name) {
   return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
 }
 
+std::string known_spelling(std::string_view name, const std::function<bool(const std::string&)>& is_known) {
+  const std::string given(name);
+  const std::string other = name.ends_with(":0") ? std::string(without_result_zero(name)) : given + ":0";
+  return !is_known(given) && is_known(other) ? other : given;
+}
+
 }  // namespace passlens

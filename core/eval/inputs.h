@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -44,5 +45,9 @@ const NodeData& input_named(const Snapshot& graph, std::string_view name);
 
 /// `name` without the `:0` that TensorFlow adds for a first result.
 std::string_view without_result_zero(std::string_view name);
+
+/// `name` if `is_known` takes it, or else the same with or without `:0` if it takes that, or else `name`. A converter
+/// may leave `:0` in a tensor's name, and users give either.
+std::string known_spelling(std::string_view name, const std::function<bool(const std::string&)>& is_known);
 
 }  // namespace passlens

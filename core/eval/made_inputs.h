@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 
 #include "core/eval/inputs.h"
 
@@ -10,6 +11,7 @@ namespace passlens {
 struct MadeInput {
   Tensor tensor;
   std::string origin;
+  std::filesystem::path picture = {};  ///< The file, if it was made from one.
 };
 
 /// A recipe for real numbers. A quantised input gets the stored values that are nearest to them.

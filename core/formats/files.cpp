@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <mutex>
 #include <random>
 
 #include "core/ir/error.h"
@@ -11,6 +12,48 @@ namespace passlens {
 namespace {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
+
+void require_written(std::error_code error) {
+  if (error) fail("it cannot be written: {}", error.message());
+}
+
+std::recursive_mutex drafting;
+
+/// An unused name in a folder. Whatever has it at the end is removed.
+class Draft {
+ public:
+  explicit Draft(const Path& folder) : path(folder / fmt::format("passlens-{:08x}.part", std::random_device()())) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    std::error_code ignored;
+    remove_all(path, ignored);
+  }
+
+  const Path path;
+
+ private:
+  std::scoped_lock<std::recursive_mutex> lock_{drafting};
+};
+
+/// The file that saving to `path` replaces or makes.
+Path target_of(Path path) {
+  using std::filesystem::file_type;
+  using std::filesystem::perms;
+  std::error_code error;
+  const std::filesystem::file_status old = status(path, error);
+  if (old.type() != file_type::not_found) {
+    require_written(error);
+    require(!is_directory(old), "it is a folder, not a file");
+    require(is_regular_file(old), "it is not a regular file");
+    // Renaming asks only for the folder's leave.
+    require((old.permissions() & (perms::owner_write | perms::group_write | perms::others_write)) != perms::none,
+            "it is read-only");
+    if (!std::ofstream(path, std::ios::app)) fail("it cannot be written: {}", last_system_error());
+  }
+  while (is_symlink(path, error)) path = path.parent_path() / read_symlink(path);
+  return path;
+}
 
 }  // namespace
 
@@ -41,22 +84,55 @@ std::string read_file(const Path& path) {
   return contents;
 }
 
-void write_file(const Path& path, std::span<const std::byte> bytes) {
+void replace_file(const Path& path, const std::function<void(const Path&)>& write) {
+  const Path target = target_of(path);
+  const Draft draft(target.parent_path());
+  write(draft.path);
   std::error_code error;
-  const bool replaces = exists(path, error);
-  require(!replaces || is_regular_file(path, error), "it is not a regular file");
-  const Path target = replaces ? canonical(path, error) : path;
-  const Path draft = Path(target).concat(fmt::format(".{:08x}.part", std::random_device()()));
-  std::ofstream stream(draft, std::ios::binary);
-  stream.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  stream.close();
-  error = stream ? std::error_code() : std::error_code(errno, std::generic_category());
-  if (stream) rename(draft, target, error);
-  if (stream && !error) return;
-  const std::string cause = error.message();
-  remove(draft, error);
-  fail("it cannot be written: {}", cause);
+  if (const auto old = status(target, error); exists(old)) permissions(draft.path, old.permissions(), error);
+  rename(draft.path, target, error);
+  require_written(error);
 }
+
+void write_file(const Path& path, std::span<const std::byte> bytes) {
+  replace_file(path, [&](const Path& draft) {
+    std::ofstream stream(draft, std::ios::binary);
+    if (stream.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes))) stream.close();
+    if (!stream) fail("it cannot be written: {}", last_system_error());
+  });
+}
+
+void replace_files_in(const Path& folder, const std::function<void(const Path&)>& write,
+                      const std::function<void(const Path&)>& approve) {
+  const Draft draft(folder);
+  std::error_code error;
+  create_directories(draft.path, error);
+  require(!error, "{}: the folder cannot be written: {}", to_string(folder), error.message());
+  try {
+    write(draft.path);
+  } catch (const Error& failure) {
+    const std::string_view message = failure.what();
+    const std::string prefix = to_string(draft.path / "");
+    if (!message.starts_with(prefix)) throw;
+    fail("{}{}", to_string(folder / ""), message.substr(prefix.size()));
+  }
+  std::vector<Path> names;
+  for (const auto& entry : std::filesystem::directory_iterator(draft.path)) {
+    const Path file = folder / names.emplace_back(entry.path().filename());
+    approve(file);
+    concerning(to_string(file), [&] { target_of(file); });
+  }
+  for (const Path& name : names) {
+    concerning(to_string(folder / name), [&] {
+      replace_file(folder / name, [&](const Path& moved) {
+        rename(draft.path / name, moved, error);
+        if (error) write_file(moved, read_file(draft.path / name));  // A link may lead to another disk.
+      });
+    });
+  }
+}
+
+void stop_writing_files() { drafting.lock(); }
 
 std::string_view without_bom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
 

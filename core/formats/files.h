@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -15,12 +16,22 @@ Path path_from(std::string_view text);
 /// With its dot, in lower case.
 std::string suffix_of(const Path& path);
 
-/// These three throw an Error that gives the cause, and leave it to the caller to name the file.
+/// These throw an Error that gives the cause, and leave it to the caller to name the file.
 std::ifstream open_to_read(const Path& path);
 std::string read_file(const Path& path);
-/// All or nothing: whatever was at `path` stays until the new file is complete.
+/// All or nothing: whatever is at `path` stays until `write` has completed a draft beside it. Links are followed, and
+/// the old file's permissions are kept.
+void replace_file(const Path& path, const std::function<void(const Path& draft)>& write);
 void write_file(const Path& path, std::span<const std::byte> bytes);
 inline void write_file(const Path& path, std::string_view text) { write_file(path, std::as_bytes(std::span(text))); }
+
+/// For files that belong together: none enters `folder` until `write` has put all into a draft folder, and `approve`
+/// has seen where each will go. Errors name the file.
+void replace_files_in(const Path& folder, const std::function<void(const Path& draft)>& write,
+                      const std::function<void(const Path& file)>& approve);
+
+/// Waits for the draft that another thread is writing, and lets no other begin. For a process that is about to end.
+void stop_writing_files();
 
 /// Without the byte-order mark that some editors put first.
 std::string_view without_bom(std::string_view text);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/ir/type.h"
+#include "core/scripting/counted_patterns.h"
 
 namespace passlens::lua {
 namespace {
@@ -17,7 +18,7 @@ constexpr const char* memory_spent = "it was stopped for using more than 768 MiB
 // Lua's own pairs, next and sort depend on addresses or on the clock.
 constexpr std::string_view prelude = R"lua(
 local raw_next, raw_sort, raw_setmetatable, raw_tostring = next, table.sort, setmetatable, tostring
-local raw_format, raw_rep, raw_pcall = string.format, string.rep, pcall
+local raw_format, raw_rep, raw_find, raw_gsub, raw_pcall = string.format, string.rep, string.find, string.gsub, pcall
 local type, error, rawget, getmetatable = type, error, rawget, getmetatable
 
 local function precedes(a, b)
@@ -63,7 +64,7 @@ function tostring(x)
 end
 
 function string.format(form, ...)
-  if raw_tostring(form):gsub("%%%%", ""):find("%%[-%d]*p") then error("%p is not available: addresses vary", 0) end
+  if raw_find(raw_gsub(raw_tostring(form), "%%%%", ""), "%%[-%d]*p") then error("%p is not available: addresses vary", 0) end
   local items = table.pack(...)
   for i = 1, items.n do
     if type(items[i]) ~= "number" and type(items[i]) ~= "string" then items[i] = tostring(items[i]) end
@@ -136,8 +137,10 @@ Sandbox::Sandbox(std::string file) : file_(std::move(file)), lua_(lua_newstate(a
     luaL_requiref(lua_, library.name, library.func, 1);
   }
   lua_register(lua_, "print", print_line);
-  load("=prelude", prelude);
-  call(0);
+  for (const std::string_view text : {prelude, counted_patterns}) {
+    load("=prelude", text);
+    call(0);
+  }
   lua_settop(lua_, 0);
 }
 

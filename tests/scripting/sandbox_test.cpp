@@ -38,6 +38,10 @@ class SandboxTest : public QObject {
     add_row("while true do local t = tensor(0, {1000}) + 1 end", "endless loop");
     add_row("while true do local s = ('x'):rep(1000):rep(10000) end", "endless loop");
     add_row("table.move({}, 1, 1 << 60, 1, {})", "endless loop");
+    add_row("return ('a'):rep(60):find(('a*'):rep(20) .. 'b')", "endless loop");
+    add_row("pcall(string.match, ('a'):rep(60), '^' .. ('([]a]-)'):rep(20) .. '%1%f[b]')", "endless loop");
+    add_row("for _ in ('b' .. ('a'):rep(60)):gmatch(('a?'):rep(60) .. 'b') do end", "endless loop");
+    add_row("return ('('):rep(1 << 22):gsub('%b()', '')", "endless loop");
     add_row("local function f() return 1 + f() end f()", "stack overflow");
     add_row("local t, s = {}, ('x'):rep(1000) while true do t[#t + 1] = s:rep(10000) end", "768 MiB");
     add_row("while true do pcall(string.rep, 'x', 1 << 30) end", "768 MiB");
@@ -57,6 +61,11 @@ class SandboxTest : public QObject {
     add_row("for k in next, { b = 1, a = 1, c = 1 } do say(k) end", "a b c ");
     add_row("local t = {'bb', 'c', 'aa', 'a'} table.sort(t, function(a, b) return #a < #b end) say(table.concat(t))",
             "cabbaa ");
+    add_row("say(('conv/3/bias:0'):match('^(.-)/%d+/[^]:]*:?%d$'))", "conv ");
+    add_row("say((('a'):rep(5000)):find(('.-'):rep(20) .. 'a'))", "1 ");
+    add_row("say(('x$ \"q\" (a(b))'):match('x$+ ([\"])(.-)%1%s*%b()()') .. ('a+'):find('+', -1, true))", "\"2 ");
+    add_row("local n = 0 for _ in ('line\\n'):rep(50000):gmatch('(.-)\\n') do n = n + 1 end say(n)", "50000 ");
+    add_row("say((('a b  c'):gsub('%s*', '-', 3))) say((string.gsub(100, '0+', 1)))", "-a-b-c 11 ");
     add_row("say({}) say(print) say(applied()) say(('%s %d%%p'):format({}, 3))", "table function userdata table 3%p ");
     add_row("say(setmetatable({}, { __tostring = function() return 'mine' end }))", "mine ");
     add_row("local first = math.random() math.randomseed() say(first == math.random())", "true ");

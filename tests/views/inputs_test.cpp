@@ -71,7 +71,7 @@ class InputsTest : public QObject {
     b.panel.generate();
     b.rest();
     QVERIFY(b.input("row") == Tensor::of(DType::f32, {5}, {0, 0.25, 0.5, 0.75, 1}));
-    b.panel.save(b.scratch / "all.npz");
+    views::save_inputs(b.session, b.scratch / "all.npz");
     b.rest();
 
     numpy::write_npy(b.scratch / "row.npy", Tensor::filled(DType::f32, {2}, 7));

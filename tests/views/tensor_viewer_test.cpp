@@ -23,10 +23,12 @@ struct Viewer : TensorViewer {
     ValueReport report{.sides = {std::move(a), std::move(b)}};
     report.summarize();
     show_report(report);
+    connect(this, &TensorViewer::save_requested, &saver, &views::Saver::save);
+    connect(&saver, &views::Saver::failed, this, [this](const QString& message) { failure = message; });
   }
 
   void settle() {
-    require(QTest::qWaitFor([this] { return !is_busy(); }, 60000), "it did not come to rest");
+    require(QTest::qWaitFor([this] { return !is_busy() && !saver.is_busy(); }, 60000), "it did not come to rest");
   }
   void choose(const char* box, int index) {
     findChild<QComboBox*>(box)->setCurrentIndex(index);
@@ -35,6 +37,9 @@ struct Viewer : TensorViewer {
   QTableView& table() { return *findChild<QTableView*>(); }
   QString cell(int row, int column) { return table().model()->index(row, column).data().toString(); }
   QString text(const char* label) { return findChild<QLabel*>(label)->text().replace("&nbsp;", " "); }
+
+  views::Saver saver;
+  QString failure;
 };
 
 /// Each element is its own row-major position, but for one.
@@ -83,7 +88,7 @@ class TensorViewerTest : public QObject {
     QVERIFY(numpy::read_npy(scratch / "raw.npy") == Tensor::of(DType::i8, {2, 2}, {3, 0, 6, -4}));
     v.save(0, false, scratch / "no" / "folder.npy");
     v.settle();
-    QVERIFY(v.text("element").contains("folder.npy") && !v.text("element").contains("Wrote"));
+    QVERIFY(v.failure.contains("folder.npy"));
   }
 
   void one_nan_among_millions_shows_in_every_view() {

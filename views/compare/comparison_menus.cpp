@@ -49,10 +49,10 @@ void add_file_menu(ComparisonWindow& window) {
       session.write_reproducer(*window.report(), *pair_of_interest(window), to_path(chosen));
   });
   add(menu, "&Export a Report or a Picture…", "Ctrl+Shift+E", [&window, &session, folder] {
-    const QString file = QFileDialog::getSaveFileName(&window, tr("Export"), qt_path(folder() / "comparison.html"),
-                                                      tr("Reports and pictures (*.html *.svg *.png *.pdf)"));
-    if (!file.isEmpty() && window.report() != nullptr)
-      session.export_file(to_path(file), window.report() == &session.result()->report ? window.pair() : nullptr);
+    const Path file = ask_where_to_save(&window, tr("Export"), folder() / "comparison",
+                                        {"HTML (*.html)", "SVG (*.svg)", "PNG (*.png)", "PDF (*.pdf)"});
+    if (!file.empty() && window.report() != nullptr)
+      session.export_file(file, window.report() == &session.result()->report ? window.pair() : nullptr);
   });
   menu->addSeparator();
   add(menu, "&Close", "Ctrl+W; Ctrl+Q", [&window] { window.close(); });

@@ -16,6 +16,12 @@ struct ComparisonSession::Outcome {
   std::mutex terms;  ///< The result's terms serve one thread at a time.
 };
 
+ComparisonSession::ComparisonSession() {
+  connect(&saver_, &Saver::activity_changed, this, &ComparisonSession::activity_changed);
+  connect(&saver_, &Saver::saved, this, &ComparisonSession::concluded);
+  connect(&saver_, &Saver::failed, this, &ComparisonSession::failed);
+}
+
 const Comparison::Result* ComparisonSession::result() const { return outcome_ ? &outcome_->result : nullptr; }
 
 Worker::Failure ComparisonSession::report_failure() {
@@ -75,6 +81,7 @@ void ComparisonSession::start(const std::function<std::shared_ptr<const Comparis
 
 void ComparisonSession::cancel() {
   for (Worker* worker : {&comparer_, &evaluator_, &writer_}) worker->cancel();
+  saver_.cancel();
   Q_EMIT activity_changed({});
 }
 
@@ -116,12 +123,15 @@ void ComparisonSession::write_reproducer(const pairing::Report& report, const pa
 }
 
 void ComparisonSession::export_file(const Path& path, const pairing::Pair* pair) {
-  const auto job = [this, files = comparison_, outcome = outcome_, pins = options_.pairing.pins, path,
-                    pair](const Worker::Context& context) {
-    export_comparison(path, *files, outcome->result, pins, pair);
-    context.report([this, path] { Q_EMIT concluded(tr("Wrote %1").arg(qt_path(path))); });
-  };
-  writer_.start(job, report_failure());
+  save(path, [files = comparison_, outcome = outcome_, pins = options_.pairing.pins, path,
+              pair](const std::stop_token&) { export_comparison(path, *files, outcome->result, pins, pair); });
+}
+
+void ComparisonSession::save(const Path& path, Saver::Write write) {
+  saver_.save(path, [options = options_, path, write = std::move(write)](const std::stop_token& stop) {
+    options.refuse_to_overwrite(path);
+    write(stop);
+  });
 }
 
 }  // namespace passlens::views

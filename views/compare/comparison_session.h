@@ -3,7 +3,7 @@
 #include <QObject>
 
 #include "core/debugger/comparison.h"
-#include "views/session/worker.h"
+#include "views/session/saver.h"
 #include "views/values/value_report.h"
 
 namespace passlens::views {
@@ -14,6 +14,8 @@ class ComparisonSession : public QObject {
   Q_OBJECT
 
  public:
+  ComparisonSession();
+
   void open(ComparisonOptions options);
   /// These two compare the open files again. A pin takes the place of any other on either tensor.
   void pin(const pairing::Both<std::string>& names);
@@ -26,13 +28,18 @@ class ComparisonSession : public QObject {
   const Comparison* comparison() const { return comparison_.get(); }
   /// Null until they are compared.
   const Comparison::Result* result() const;
-  bool is_idle() const { return !comparer_.is_busy() && !evaluator_.is_busy() && !writer_.is_busy(); }
+  bool is_idle() const {
+    return !comparer_.is_busy() && !evaluator_.is_busy() && !writer_.is_busy() && !saver_.is_busy();
+  }
 
   /// The pair's two tensors, from regions that are fed the same or from models that run on their own.
   void compute(const pairing::Pair& pair, bool is_fed_the_same);
   void write_reproducer(const pairing::Report& report, const pairing::Pair& pair, const Path& folder);
   /// The report, or a picture of a pair.
   void export_file(const Path& path, const pairing::Pair* pair);
+  /// Every file that the user asks for goes through here, so that none replaces an input.
+  void save(const Path& path, Saver::Write write);
+  Saver& saver() { return saver_; }
 
  Q_SIGNALS:
   void activity_changed(const QString& what);
@@ -60,6 +67,7 @@ class ComparisonSession : public QObject {
   Worker comparer_;
   Worker evaluator_;
   Worker writer_;
+  Saver saver_;
 };
 
 }  // namespace passlens::views

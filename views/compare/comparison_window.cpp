@@ -92,6 +92,9 @@ ComparisonWindow::ComparisonWindow(ComparisonOptions options, QWidget* parent) :
 
   setWindowTitle(
       tr("%1 and %2 – passlens").arg(qt_path(options.model.file.filename()), qt_path(options.other.filename())));
+  for (QWidget* window : {static_cast<QWidget*>(this), parent}) {
+    if (window != nullptr) session_.saver().hold_open(*window);
+  }
   session_.open(std::move(options));
 }
 

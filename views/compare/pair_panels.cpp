@@ -66,6 +66,7 @@ PairValues::PairValues(ComparisonSession& session, QWidget* parent) : TensorView
       tr("Fed the same, the regions show only the error that they make. On their own, inherited error shows too."));
   feeding_->addItems({tr("Fed the same"), tr("On their own")});
   add_control(feeding_);
+  connect(this, &TensorViewer::save_requested, &session, &ComparisonSession::save);
   connect(feeding_, &QComboBox::currentIndexChanged, this, [this] { show_pair(pair_); });
   connect(&session, &ComparisonSession::value_computed, this, [this](const ValueReport& report) {
     if (pair_ != nullptr) show_report(report);

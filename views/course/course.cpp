@@ -1,6 +1,8 @@
 #include "views/course/course.h"
 
+#include <QGuiApplication>
 #include <QMenu>
+#include <QSessionManager>
 #include <QStandardPaths>
 
 #include "core/debugger/values.h"
@@ -39,12 +41,19 @@ Course::Course(MainWindow& window, const Path& bundled_lessons)
   connect(exercise_, &ExercisePanel::rules_changed, this, &Course::run_edited_rules);
   connect(exercise_, &ExercisePanel::case_chosen, this, &Course::show_case);
   connect(exercise_, &ExercisePanel::hand_in_requested, this, [this] { ask_and_hand_in(&Course::hand_in); });
+  connect(exercise_, &ExercisePanel::save_requested, &session_, &Session::save);
   connect(exercise_, &ExercisePanel::noted, &session_, &Session::noted);
   connect(exercise_, &ExercisePanel::failed, &session_, &Session::failed);
   connect(&session_, &Session::compiled, this, [this] {
     if (arrival_) std::exchange(arrival_, nullptr)();
   });
   connect(&session_, &Session::failed, this, [this] { arrival_ = nullptr; });
+#if QT_CONFIG(sessionmanager)
+  // Logging out closes no window.
+  connect(qGuiApp, &QGuiApplication::commitDataRequest, this, [this](QSessionManager& manager) {
+    if (!exercise_->is_saved() && manager.allowsInteraction() && !exercise_->may_leave()) manager.cancel();
+  });
+#endif
 }
 
 void Course::open(const Path& folder) {

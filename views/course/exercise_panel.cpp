@@ -198,7 +198,7 @@ bool ExercisePanel::save() {
 }
 
 bool ExercisePanel::may_leave() {
-  if (!exercise_ || text() == saved_text_) return true;
+  if (is_saved()) return true;
   const QMessageBox::StandardButton choice =
       QMessageBox::question(window(), tr("Your rules are not saved"), tr("Save your rules for the next time?"),
                             QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
@@ -218,14 +218,11 @@ void ExercisePanel::toggle_answer() {
 }
 
 void ExercisePanel::hand_in(const Path& folder) {
-  const auto job = [this, exercise = exercise_, lua = text(), folder](const Worker::Context& context) {
-    const Path file = teaching::rules_in(folder, *exercise);
+  const Path file = teaching::rules_in(folder, *exercise_);
+  Q_EMIT save_requested(file, [exercise = exercise_, lua = text(), file](const std::stop_token& stop) {
     write_text(file, lua);
-    write_text(Path(file).replace_extension("txt"),
-               report_text(*exercise, teaching::mark(*exercise, lua, context.stop)));
-    context.report([this, file] { Q_EMIT noted(tr("Wrote %1, and a report beside it").arg(qt_path(file))); });
-  };
-  writer_.start(job, [this](const QString& message) { Q_EMIT failed(message); });
+    write_text(Path(file).replace_extension("txt"), report_text(*exercise, teaching::mark(*exercise, lua, stop)));
+  });
 }
 
 void ExercisePanel::changeEvent(QEvent* event) {

@@ -8,7 +8,7 @@
 
 #include "core/teaching/marking.h"
 #include "views/course/lua_editor.h"
-#include "views/session/worker.h"
+#include "views/session/saver.h"
 
 namespace passlens::views {
 
@@ -25,8 +25,9 @@ class ExercisePanel : public QWidget {
   /// Null if none is open.
   const teaching::Exercise* exercise() const { return exercise_.get(); }
   std::string text() const { return editor_->toPlainText().toStdString(); }
-  bool is_busy() const { return pause_.isActive() || worker_.is_busy() || writer_.is_busy(); }
+  bool is_busy() const { return pause_.isActive() || worker_.is_busy(); }
 
+  bool is_saved() const { return !exercise_ || text() == saved_text_; }
   bool save();
   /// Asks about text that is not saved. False if the user wants to stay.
   bool may_leave();
@@ -40,6 +41,7 @@ class ExercisePanel : public QWidget {
   void rules_changed();
   void case_chosen(const passlens::teaching::Case& chosen, const passlens::teaching::CaseMark& mark);
   void hand_in_requested();
+  void save_requested(const passlens::Path& path, const passlens::views::Saver::Write& write);
   void noted(const QString& message);
   void failed(const QString& message);
 
@@ -68,7 +70,6 @@ class ExercisePanel : public QWidget {
   QLabel* remark_ = new QLabel;
   QTimer pause_;
   Worker worker_;
-  Worker writer_;
 };
 
 }  // namespace passlens::views

@@ -1,6 +1,5 @@
 #include "views/export/export_actions.h"
 
-#include <QFileDialog>
 #include <QMenu>
 
 #include "views/canvas/graph_pane.h"
@@ -12,8 +11,7 @@ namespace {
 
 class Exporter : public QObject {
  public:
-  explicit Exporter(MainWindow& window)
-      : QObject(&window.session()), window_(window), session_(window.session()), worker_(session_.add_worker()) {}
+  explicit Exporter(MainWindow& window) : QObject(&window.session()), window_(window), session_(window.session()) {}
 
   void export_step() { export_picture(tr("Export a picture of the step"), picture_of_step); }
 
@@ -29,29 +27,19 @@ class Exporter : public QObject {
     // Until the check ends, a report without findings would read as if all were well.
     const bool is_judged = session_.has_whole_report() || !session_.report().findings.empty();
     try {
-      session_.debugger()->refuse_to_overwrite(path);
-      report_of_step(*session_.debugger(), session_.current_step(), is_judged ? &session_.report() : nullptr)
-          .write(path);
-      finish(path);
+      const HtmlPage page =
+          report_of_step(*session_.debugger(), session_.current_step(), is_judged ? &session_.report() : nullptr);
+      session_.save(path, [page, path](const std::stop_token&) { page.write(path); });
     } catch (const Error& error) {
-      fail(QString::fromUtf8(error.what()));
+      Q_EMIT session_.failed(qt(error.what()));
     }
   }
 
  private:
-  /// Empty if the user cancels. A name without a suffix gets that of the chosen filter.
   Path choose_file(const QString& title, const QStringList& filters) {
     const Path& model = session_.debugger()->model()->options.file;
-    QFileDialog dialog(&window_, title, qt_path(model.parent_path()));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setNameFilters(filters);
-    const auto follow_filter = [&dialog](const QString& filter) {
-      dialog.setDefaultSuffix(filter.section('.', -1).chopped(1));
-    };
-    connect(&dialog, &QFileDialog::filterSelected, &dialog, follow_filter);
-    follow_filter(filters.front());
-    dialog.selectFile(qt_path(model.stem()).replace('.', '_') + QString("-step-%1").arg(session_.current_step()));
-    return dialog.exec() == QDialog::Accepted ? to_path(dialog.selectedFiles().front()) : Path();
+    const QString name = qt_path(model.stem()).replace('.', '_') + QString("-step-%1").arg(session_.current_step());
+    return ask_where_to_save(&window_, title, model.parent_path() / to_path(name), filters);
   }
 
   void export_picture(const QString& title, const std::function<Picture(const ShownSteps&, layout::Detail)>& draw) {
@@ -63,32 +51,21 @@ class Exporter : public QObject {
       const Overlay& shown = window_.findChild<GraphPane*>(side == layout::before ? "before" : "after")->overlay();
       overlays[side] = {.values = shown.values, .titles_are_names = shown.titles_are_names};
     }
-    const auto job = [=, this, shown = session_.shown_steps(), detail = session_.detail(),
-                      model = session_.debugger()->model()](const Worker::Context& context) {
-      model->options.refuse_to_overwrite(path, {});
+    session_.save(path, [=, shown = session_.shown_steps(), detail = session_.detail()](const std::stop_token&) {
       Picture picture = draw(*shown, detail);
       for (Picture::Panel& panel : picture.panels) panel.overlay = overlays[panel.side];
       picture.write(path);
-      context.report([this, path] { finish(path); });
-    };
-    Q_EMIT session_.noted(tr("Drawing %1").arg(qt_path(path)));
-    worker_.start(job, [this](const QString& message) { fail(message); });
-  }
-
-  void finish(const Path& path) { Q_EMIT session_.noted(tr("Wrote %1").arg(qt_path(path))); }
-  void fail(const QString& message) {
-    Q_EMIT session_.noted({});
-    Q_EMIT session_.failed(message);
+    });
   }
 
   MainWindow& window_;
   Session& session_;
-  Worker& worker_;
 };
 
 }  // namespace
 
 void add_export_actions(MainWindow& window) {
+  window.session().saver().hold_open(window);
   auto* exporter = new Exporter(window);
   QMenu* menu = window.menus().menu(QObject::tr("&File"));
   QAction* line_above_quit = menu->actions().at(menu->actions().size() - 2);

@@ -69,11 +69,15 @@ void add_rule(HtmlPage& page, const Debugger& debugger, const Step& step) {
 
 void add_commands(HtmlPage& page, const Debugger& debugger, int step) {
   const Model& model = *debugger.model();
+  const bool has_made_inputs = !model.recording && !model.options.made_inputs.empty();
   std::vector<std::string> words =
       model.recording ? std::vector<std::string>{"passlens-cli", "check", to_string(model.options.file)}
-                      : check_command(model.options, debugger.options());
+                      : check_command(has_made_inputs ? model.options.fed_from("made-inputs.npz") : model.options,
+                                      debugger.options());
   page.heading(tr("To reproduce it"));
   page.paragraph(tr("The first command checks every step. The second opens the window at this one."));
+  if (has_made_inputs)
+    page.paragraph(tr("The inputs were made in the window, where Values > Save the Inputs writes them."));
   const std::string check = to_command(words);
   words.erase(words.begin());
   words.front() = "passlens";

@@ -16,13 +16,17 @@ Session::Session(std::size_t memory_budget, QObject* parent) : QObject(parent), 
   reload_delay_.setInterval(120);
   connect(&rule_watcher_, &QFileSystemWatcher::fileChanged, &reload_delay_, qOverload<>(&QTimer::start));
   connect(&reload_delay_, &QTimer::timeout, this, &Session::reload_rules);
+  connect(&saver_, &Saver::activity_changed, this, &Session::activity_changed);
+  connect(&saver_, &Saver::saved, this, &Session::noted);
+  connect(&saver_, &Saver::failed, this, &Session::failed);
 }
 
 const Debugger* Session::debugger() const { return run_ ? &run_->debugger : nullptr; }
 
 bool Session::is_idle() const {
-  const std::array workers{&compiler_, &layout_, &inspector_, &evaluator_, &questioner_, &checker_, &writer_};
-  return std::ranges::none_of(workers, &Worker::is_busy) && std::ranges::none_of(panel_workers_, &Worker::is_busy);
+  const std::array workers{&compiler_, &layout_, &inspector_, &evaluator_, &questioner_, &checker_, &reducer_};
+  return std::ranges::none_of(workers, &Worker::is_busy) && std::ranges::none_of(panel_workers_, &Worker::is_busy) &&
+         !saver_.is_busy();
 }
 
 Worker::Failure Session::report_failure() {
@@ -206,7 +210,8 @@ void Session::finish_compiling() {
 }
 
 void Session::cancel() {
-  for (Worker* worker : {&compiler_, &evaluator_, &checker_, &writer_}) worker->cancel();
+  for (Worker* worker : {&compiler_, &evaluator_, &checker_, &reducer_}) worker->cancel();
+  saver_.cancel();
   wanted_step_.reset();
   wants_check_ = false;
   Q_EMIT stopped();
@@ -219,11 +224,14 @@ void Session::export_model(const Path& path) {
     Q_EMIT failed(tr("The pipeline has not run to its end, so there is nothing to export."));
     return;
   }
-  const auto job = [this, run = run_, path](const Worker::Context& context) {
-    run->debugger.export_model(path);
-    context.report([this, path] { Q_EMIT noted(tr("Wrote %1").arg(qt_path(path))); });
-  };
-  writer_.start(job, report_failure());
+  save(path, [run = run_, path](const std::stop_token&) { run->debugger.export_model(path); });
+}
+
+void Session::save(const Path& path, Saver::Write write) {
+  saver_.save(path, [run = run_, path, write = std::move(write)](const std::stop_token& stop) {
+    if (run) run->debugger.refuse_to_overwrite(path);
+    write(stop);
+  });
 }
 
 }  // namespace passlens::views

@@ -10,7 +10,7 @@
 #include "core/debugger/trail.h"
 #include "core/debugger/watch.h"
 #include "core/layout/scene.h"
-#include "views/session/worker.h"
+#include "views/session/saver.h"
 #include "views/values/value_report.h"
 
 namespace passlens::views {
@@ -39,6 +39,9 @@ class Session : public QObject {
   /// Stops loading, compiling, checking and computing. What has arrived stays.
   void cancel();
   void export_model(const Path& path);
+  /// Every file that the user asks for goes through here, so that none replaces an input.
+  void save(const Path& path, Saver::Write write);
+  Saver& saver() { return saver_; }
 
   /// Null while no model is open.
   const Debugger* debugger() const;
@@ -199,7 +202,8 @@ class Session : public QObject {
   Worker evaluator_;
   Worker questioner_;
   Worker checker_;
-  Worker writer_;
+  Worker reducer_;
+  Saver saver_;
   std::deque<Worker> panel_workers_;
 };
 

@@ -110,7 +110,7 @@ void Session::reduce(const Finding& finding, const Path& folder) {
                            .arg(qt_path(folder), qt(reproducer.command)));
     });
   };
-  writer_.start(job, report_failure());
+  reducer_.start(job, report_failure());
   Q_EMIT activity_changed(tr("Reducing"));
 }
 
@@ -119,16 +119,10 @@ void Session::save_recording(const Path& path) {
     Q_EMIT failed(tr("The pipeline has not ended, so there is nothing to record."));
     return;
   }
-  const auto job = [this, run = run_, path, compilation = *compilation_, budget = memory_budget_,
-                    known = has_whole_report_ ? std::optional(report_) : std::nullopt](const Worker::Context& context) {
-    run->debugger.record(path, compilation, known, {.memory_budget = budget, .stop = context.stop});
-    context.report([this, path] {
-      Q_EMIT activity_changed({});
-      Q_EMIT noted(tr("Wrote %1").arg(qt_path(path)));
-    });
-  };
-  writer_.start(job, report_failure());
-  Q_EMIT activity_changed(tr("Recording"));
+  save(path, [run = run_, path, compilation = *compilation_, budget = memory_budget_,
+              known = has_whole_report_ ? std::optional(report_) : std::nullopt](const std::stop_token& stop) {
+    run->debugger.record(path, compilation, known, {.memory_budget = budget, .stop = stop});
+  });
 }
 
 }  // namespace passlens::views

@@ -10,6 +10,7 @@
 #include "core/debugger/user_rules.h"
 #include "core/passes/pipelines.h"
 #include "views/style/text.h"
+#include "views/values/inputs_panel.h"
 #include "views/window/panels.h"
 
 namespace passlens::views {
@@ -94,9 +95,17 @@ void PipelinePanel::take_new_run(bool is_same_model) {
 }
 
 void PipelinePanel::copy_command() {
+  // A command cannot spell a picture or a generator.
+  Path inputs;
+  if (!session_.debugger()->model()->options.made_inputs.empty()) {
+    inputs = ask_where_to_save(this, tr("Save the inputs for the command"), "made-inputs.npz", {"*.npz"});
+    if (inputs.empty()) return;
+    save_inputs(session_, inputs);
+  }
   const Debugger& debugger = *session_.debugger();
-  std::vector<std::string> words =
-      check_command(debugger.model()->options, debugger.model()->recording ? PipelineOptions() : debugger.options());
+  const ModelOptions& model = debugger.model()->options;
+  std::vector<std::string> words = check_command(inputs.empty() ? model : model.fed_from(inputs),
+                                                 debugger.model()->recording ? PipelineOptions() : debugger.options());
   for (const Rule* rule : session_.compilation() != nullptr ? user_rules(debugger) : std::vector<const Rule*>())
     words.insert(words.end(),
                  {"--expect", fmt::format("{}={}", rule->name, count_steps(*debugger.history(), rule->name))});

@@ -93,7 +93,8 @@ MadeInput read_picture(const Path& file, const Type& type, const PixelScale& sca
                       is_grey  ? "grey"
                       : is_bgr ? "BGR"
                                : "RGB",
-                      scale.name)};
+                      scale.name),
+          file};
 }
 
 }  // namespace

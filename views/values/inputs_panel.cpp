@@ -150,18 +150,15 @@ void InputsPanel::reset_all() {
 }
 
 void InputsPanel::choose_where_to_save() {
-  const QString file = QFileDialog::getSaveFileName(this, tr("Save the inputs"), "inputs.npz", "*.npz");
-  if (!file.isEmpty()) save(to_path(file));
+  const Path file = ask_where_to_save(this, tr("Save the inputs"), "inputs.npz", {"*.npz"});
+  if (!file.empty()) save_inputs(session_, file);
 }
 
-void InputsPanel::save(const Path& path) {
-  const auto job = [this, path, open = session_.debugger()->model()](const Worker::Context& context) {
-    open->options.refuse_to_overwrite(path, {});
+void save_inputs(Session& session, const Path& path) {
+  session.save(path, [path, open = session.debugger()->model()](const std::stop_token&) {
     const NamedTensors inputs = open->inputs();
     numpy::write_npz(path, std::vector<std::pair<std::string, Tensor>>(inputs.begin(), inputs.end()));
-    context.report([this, path] { Q_EMIT session_.noted(tr("Wrote %1").arg(qt_path(path))); });
-  };
-  worker_.start(job, [this](const QString& message) { Q_EMIT session_.failed(message); });
+  });
 }
 
 void add_values_menu(MainWindow& window) {

@@ -23,7 +23,6 @@ class InputsPanel : public QWidget {
   void choose_file();
   void generate();
   void reset_all();
-  void save(const Path& path);
   void choose_where_to_save();
   bool is_busy() const { return worker_.is_busy(); }
 
@@ -40,6 +39,9 @@ class InputsPanel : public QWidget {
   QTreeWidget* list_ = new QTreeWidget;
   Worker worker_;
 };
+
+/// All of them, as `.npz`.
+void save_inputs(Session& session, const Path& path);
 
 /// The panel, and the menu Values, which has its actions and those of the value panel.
 void add_values_menu(MainWindow& window);

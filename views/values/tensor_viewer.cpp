@@ -1,7 +1,6 @@
 #include "views/values/tensor_viewer.h"
 
 #include <QClipboard>
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QToolButton>
@@ -233,8 +232,8 @@ void TensorViewer::fill_menu() {
     const auto add = [&](const QString& text, bool is_raw) {
       connect(menu_->addAction(text.arg(QString(each.title).replace('&', "&&"))), &QAction::triggered, this,
               [this, i, is_raw] {
-                const QString file = QFileDialog::getSaveFileName(this, tr("Save the tensor"), "value.npy", "*.npy");
-                if (!file.isEmpty() && i < report_.layers.size()) save(i, is_raw, to_path(file));
+                const Path file = ask_where_to_save(this, tr("Save the tensor"), "value.npy", {"*.npy"});
+                if (!file.empty() && i < report_.layers.size()) save(i, is_raw, file);
               });
     };
     add(each.is_quantized ? tr("Save %1, Real Values, as .npy…") : tr("Save %1 as .npy…"), false);
@@ -243,17 +242,11 @@ void TensorViewer::fill_menu() {
 }
 
 void TensorViewer::save(std::size_t layer, bool is_raw, const Path& path) {
-  const auto tell = [this](const QString& message) {
-    readout_->setText(message);
-    readout_->show();
-  };
-  const auto job = [tell, saved = report_.layers.at(layer), is_raw, path](const Worker::Context& context) {
+  Q_EMIT save_requested(path, [saved = report_.layers.at(layer), is_raw, path](const std::stop_token&) {
     const bool is_stored = !saved.is_difference() && (is_raw || !saved.is_quantized);
     numpy::write_npy(
         path, is_stored ? saved.stored : saved.numbers.to_tensor(saved.is_difference() ? DType::f64 : DType::f32));
-    context.report([tell, path] { tell(tr("Wrote %1").arg(qt_path(path))); });
-  };
-  writer_.start(job, [tell](const QString& message) { tell("⚠ " + message); });
+  });
 }
 
 void TensorViewer::copy() const {

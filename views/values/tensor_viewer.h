@@ -6,7 +6,7 @@
 #include <QStackedWidget>
 #include <QTableView>
 
-#include "core/formats/files.h"
+#include "views/session/saver.h"
 #include "views/values/heat_map.h"
 #include "views/values/histogram_view.h"
 #include "views/values/numbers_model.h"
@@ -30,7 +30,7 @@ class TensorViewer : public QWidget {
   void show_message(const QString& text);
   void set_view(View view);
   void go_to_worst();
-  /// Writes one of the report's layers as `.npy`: its real values, or with `is_raw` the stored ones.
+  /// Asks the owner to write one of the report's layers as `.npy`: its real values, or with `is_raw` the stored ones.
   void save(std::size_t layer, bool is_raw, const Path& path);
 
   /// Puts a widget of the owner's first in the top row.
@@ -38,7 +38,10 @@ class TensorViewer : public QWidget {
   const ValueReport& report() const { return report_; }
   /// Copying and saving.
   QMenu& menu() { return *menu_; }
-  bool is_busy() const { return heat_map_->is_busy() || writer_.is_busy(); }
+  bool is_busy() const { return heat_map_->is_busy(); }
+
+ Q_SIGNALS:
+  void save_requested(const passlens::Path& path, const passlens::views::Saver::Write& write);
 
  protected:
   void changeEvent(QEvent* event) override;
@@ -72,7 +75,6 @@ class TensorViewer : public QWidget {
   QMenu* menu_ = new QMenu(tr("&Copy or Save the Value"), this);
   QAction* to_worst_ = new QAction(tr("Worst"), this);
   QAction* copy_ = new QAction(tr("&Copy the Selected Numbers"), this);
-  Worker writer_;
 };
 
 }  // namespace passlens::views

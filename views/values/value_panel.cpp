@@ -13,6 +13,7 @@ ValuePanel::ValuePanel(Session& session, QWidget* parent) : TensorViewer(parent)
   connect(&session, &Session::opened, this, [this] { offer({}); });
   connect(&session, &Session::inspected, this, &ValuePanel::offer);
   connect(&session, &Session::value_computed, this, &ValuePanel::show_report);
+  connect(this, &TensorViewer::save_requested, &session, &Session::save);
   connect(chooser_, &QComboBox::activated, this, &ValuePanel::request);
 }
 

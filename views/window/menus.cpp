@@ -120,7 +120,7 @@ Path Menus::choose_output(const QString& title, const char* suffix) {
   const Path& model = session_.debugger()->model()->options.file;
   Path suggestion = Path(model).replace_extension(suffix);
   if (suggestion == model) suggestion.replace_extension(fmt::format("new.{}", suffix));
-  return to_path(QFileDialog::getSaveFileName(&window_, title, qt_path(suggestion), QString("*.%1").arg(suffix)));
+  return ask_where_to_save(&window_, title, suggestion, {QString("*.%1").arg(suffix)});
 }
 
 }  // namespace passlens::views

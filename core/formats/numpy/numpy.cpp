@@ -123,6 +123,21 @@ std::string read_member(zip_t* archive, const zip_stat_t& member) {
   return contents;
 }
 
+void write_archive(const Path& path, std::span<const std::pair<std::string, Tensor>> tensors) {
+  std::deque<std::string> members;
+  Archive archive = open_archive(path, ZIP_CREATE | ZIP_TRUNCATE);
+  for (const auto& [name, tensor] : tensors) {
+    const std::string& bytes = members.emplace_back(encode(tensor));
+    zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
+    const zip_int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(), source, ZIP_FL_OVERWRITE);
+    if (index < 0) zip_source_free(source);
+    if (index < 0 || zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) != 0)
+      fail("{}", zip_strerror(archive.get()));
+  }
+  if (zip_close(archive.get()) != 0) fail("it cannot be written: {}", zip_strerror(archive.get()));
+  std::ignore = archive.release();
+}
+
 }  // namespace
 
 Tensor read_npy(const Path& path) {
@@ -152,24 +167,9 @@ void write_npy(const Path& path, const Tensor& tensor) {
 
 void write_npz(const Path& path, std::span<const std::pair<std::string, Tensor>> tensors) {
   concerning(to_string(path), [&] {
-    if (tensors.empty()) {
-      // libzip writes no file for an archive without members. This is the end record that makes one.
-      write_file(path, std::string("PK\x05\x06").append(18, '\0'));
-      return;
-    }
-    std::deque<std::string> members;
-    Archive archive = open_archive(path, ZIP_CREATE | ZIP_TRUNCATE);
-    for (const auto& [name, tensor] : tensors) {
-      const std::string& bytes = members.emplace_back(encode(tensor));
-      zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
-      const zip_int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(), source, ZIP_FL_OVERWRITE);
-      if (index < 0) zip_source_free(source);
-      if (index < 0 || zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) != 0)
-        fail("{}", zip_strerror(archive.get()));
-    }
-    // libzip writes a temporary file and renames it.
-    if (zip_close(archive.get()) != 0) fail("it cannot be written: {}", zip_strerror(archive.get()));
-    std::ignore = archive.release();
+    // libzip writes no file for an archive without members. This is the end record that makes one.
+    if (tensors.empty()) return write_file(path, std::string("PK\x05\x06").append(18, '\0'));
+    replace_file(path, [&](const Path& draft) { write_archive(draft, tensors); });
   });
 }
 

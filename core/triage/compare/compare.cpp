@@ -31,7 +31,7 @@ std::size_t choose_leader(const Both<Given>& models) {
 }
 
 /// An output goes first, since in a GraphDef it has the name of the node that it reads.
-ValueId value_named(const Subject& subject, std::string_view name) {
+ValueId value_spelled(const Subject& subject, std::string_view name) {
   for (const NodeId id : subject.outputs()) {
     if (subject.graph()[id].name == name) return subject.graph()[id].operands[0];
   }
@@ -39,7 +39,12 @@ ValueId value_named(const Subject& subject, std::string_view name) {
     const auto found = std::ranges::find(*values, name, [&](ValueId value) { return subject.name(value); });
     if (found != values->end()) return *found;
   }
-  return name == without_result_zero(name) ? ValueId() : value_named(subject, without_result_zero(name));
+  return {};
+}
+
+ValueId value_named(const Subject& subject, std::string_view name) {
+  const auto is_known = [&](const std::string& each) { return static_cast<bool>(value_spelled(subject, each)); };
+  return value_spelled(subject, known_spelling(name, is_known));
 }
 
 std::vector<Both<ValueId>> find_pins(const Both<std::shared_ptr<const Subject>>& subjects, const Options& options) {
@@ -155,7 +160,8 @@ Report compare_with_saved(const Given& model, const Options& options) {
 
   std::vector<std::string> notes;
   for (const auto& [name, tensor] : model.saved) {
-    const auto pin = std::ranges::find(options.pins, name, [](const auto& names) { return names[1]; });
+    const auto pin = std::ranges::find(options.pins, without_result_zero(name),
+                                       [](const auto& names) { return without_result_zero(names[1]); });
     const ValueId value = value_named(*subject, pin != options.pins.end() ? (*pin)[0] : name);
     if (!value) {
       notes.push_back(fmt::format("The model computes no tensor called '{}'.", name));
