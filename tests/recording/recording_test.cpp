@@ -137,12 +137,10 @@ class RecordingTest : public QObject {
   }
 
   void a_failed_save_leaves_the_old_file() {
-    // The name fits, but the longer name of the draft beside it does not.
-    const Path path = scratch_ / (std::string(245, 'n') + ".passlens");
+    const Path path = scratch_ / "kept.passlens";
     std::ofstream(path) << "old";
-    if (!exists(path)) QSKIP("this system has no room for such a name");
-    VERIFY_MENTIONS(error_of([&] { write_recording(path, read_recording(scratch_ / "bad.passlens")); }),
-                    "cannot be written");
+    permissions(path, std::filesystem::perms::owner_read);
+    VERIFY_MENTIONS(error_of([&] { write_recording(path, read_recording(scratch_ / "bad.passlens")); }), "read-only");
     COMPARE_TEXT(read_file(path), "old");
   }
 
