@@ -16,6 +16,8 @@ class Memo {
   std::vector<Tensor> compute(std::span<const Term> terms, std::stop_token stop = {});
   Tensor compute(const Term& term, std::stop_token stop = {}) { return compute({&term, 1}, std::move(stop)).front(); }
 
+  void forget(const Term& term);
+
   /// How many times arithmetic has been done.
   std::size_t kernel_runs() const { return kernel_runs_; }
   std::size_t bytes() const { return bytes_; }
@@ -23,6 +25,8 @@ class Memo {
  private:
   class Remembering;
   using Entries = std::list<std::pair<Hash, Tensor>>;
+
+  void erase(Entries::iterator entry);
 
   std::size_t budget_;
   std::size_t bytes_ = 0;

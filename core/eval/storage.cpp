@@ -3,17 +3,6 @@
 namespace passlens::coco {
 namespace {
 
-/// Where a change takes away or adds a use.
-void add_rewired_operands(const Change& change, std::vector<NodeId>& producers) {
-  const std::span<const ValueId> was = change.before ? change.before->operands : std::span<const ValueId>();
-  const std::span<const ValueId> is = change.after ? change.after->operands : std::span<const ValueId>();
-  for (std::size_t slot = 0; slot < std::max(was.size(), is.size()); ++slot) {
-    const ValueId from = slot < was.size() ? was[slot] : ValueId();
-    const ValueId to = slot < is.size() ? is[slot] : ValueId();
-    if (from != to) producers.insert(producers.end(), {from.node, to.node});
-  }
-}
-
 /// Whether an object has come, gone, or is no longer over the same bytes at the same time.
 bool moves_an_object(const Change& change) {
   const NodeVersion& some = change.before ? change.before : change.after;
@@ -73,7 +62,9 @@ std::set<Read> Storage::update(const Step& step) {
   std::vector<NodeId> edited;
   for (const Change& change : step.changes) {
     edited.push_back(change.id);
-    add_rewired_operands(change, edited);
+    for_each_rewiring(change.before, change.after, [&](std::uint32_t, ValueId from, ValueId to) {
+      edited.insert(edited.end(), {from.node, to.node});
+    });
   }
   std::vector<NodeId> readers = retime(std::move(edited));
 
@@ -162,7 +153,7 @@ void Storage::file_object(NodeId id) {
 
 void Storage::file_reads(NodeId id, std::set<Read>& touched) {
   const bool is_reader = graph_.contains(id) && !is_view(graph_[id]);
-  const std::span<const ValueId> operands = is_reader ? graph_[id].operands : std::span<const ValueId>();
+  const OperandList operands = is_reader ? graph_[id].operands : OperandList();
   std::vector<FiledRead>& filed = entries_[id].reads;
   filed.resize(std::max(filed.size(), operands.size()));
   for (std::uint32_t slot = 0; slot < filed.size(); ++slot) {

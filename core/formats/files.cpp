@@ -7,6 +7,7 @@
 
 #include "core/ir/error.h"
 #include "core/ir/text.h"
+#include "core/ir/threads.h"
 
 namespace passlens {
 namespace {
@@ -74,13 +75,31 @@ std::ifstream open_to_read(const Path& path) {
   return stream;
 }
 
-std::string read_file(const Path& path) {
-  std::ifstream stream = open_to_read(path);
+std::size_t size_to_read(const Path& path) {
+  open_to_read(path);
   std::error_code error;
   const std::uintmax_t size = file_size(path, error);
   if (error) fail("it cannot be read: {}", error.message());
-  std::string contents(size, '\0');
-  if (!stream.read(contents.data(), std::ssize(contents))) fail("it cannot be read: {}", last_system_error());
+  return size;
+}
+
+void read_file(const Path& path, std::span<char> room) {
+  // Most of the time goes on fresh pages, which each thread can get for itself.
+  constexpr Int worth_a_thread = Int{4} << 20U;
+  const Int size = std::ssize(room);
+  const Int pieces = std::clamp<Int>(size / worth_a_thread, 1, thread_count());
+  std::vector<std::ifstream> streams;
+  for (Int piece = 0; piece < pieces; ++piece) streams.push_back(open_to_read(path));
+  share(pieces, [&](Int piece) {
+    const Int first = size * piece / pieces;
+    if (streams[piece].seekg(first).read(room.data() + first, (size * (piece + 1) / pieces) - first)) return;
+    fail("it cannot be read: {}", streams[piece].eof() ? "it has just been shortened" : last_system_error());
+  });
+}
+
+std::string read_file(const Path& path) {
+  std::string contents(size_to_read(path), '\0');
+  read_file(path, contents);
   return contents;
 }
 
@@ -94,10 +113,11 @@ void replace_file(const Path& path, const std::function<void(const Path&)>& writ
   require_written(error);
 }
 
-void write_file(const Path& path, std::span<const std::byte> bytes) {
+void write_file(const Path& path, std::span<const std::span<const std::byte>> parts) {
   replace_file(path, [&](const Path& draft) {
     std::ofstream stream(draft, std::ios::binary);
-    if (stream.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes))) stream.close();
+    for (const auto part : parts) stream.write(reinterpret_cast<const char*>(part.data()), std::ssize(part));
+    if (stream) stream.close();
     if (!stream) fail("it cannot be written: {}", last_system_error());
   });
 }

@@ -18,11 +18,16 @@ std::string suffix_of(const Path& path);
 
 /// These throw an Error that gives the cause, and leave it to the caller to name the file.
 std::ifstream open_to_read(const Path& path);
+std::size_t size_to_read(const Path& path);
+/// Fills `room` from the start of the file.
+void read_file(const Path& path, std::span<char> room);
 std::string read_file(const Path& path);
 /// All or nothing: whatever is at `path` stays until `write` has completed a draft beside it. Links are followed, and
 /// the old file's permissions are kept.
 void replace_file(const Path& path, const std::function<void(const Path& draft)>& write);
-void write_file(const Path& path, std::span<const std::byte> bytes);
+/// The parts, one after another.
+void write_file(const Path& path, std::span<const std::span<const std::byte>> parts);
+inline void write_file(const Path& path, std::span<const std::byte> bytes) { write_file(path, std::span(&bytes, 1)); }
 inline void write_file(const Path& path, std::string_view text) { write_file(path, std::as_bytes(std::span(text))); }
 
 /// For files that belong together: none enters `folder` until `write` has put all into a draft folder, and `approve`

@@ -2,8 +2,13 @@
 
 namespace passlens {
 
-FlatFile::FlatFile(std::string contents)
-    : contents_(std::make_shared<const std::string>(std::move(contents))), allowance_(contents_->size()) {}
+// Read and not mapped, so that nothing that happens to the file later can reach the model.
+FlatFile::FlatFile(const Path& path)
+    : size_(size_to_read(path)),
+      contents_(static_cast<char*>(::operator new(size_)), [](char* block) { ::operator delete(block); }),
+      allowance_(size_) {
+  read_file(path, {contents_.get(), size_});
+}
 
 flatbuffers::Verifier FlatFile::verifier() const {
   constexpr int deepest = 16;

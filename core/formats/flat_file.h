@@ -2,6 +2,7 @@
 
 #include <flatbuffers/flatbuffers.h>
 
+#include "core/formats/files.h"
 #include "core/formats/unfolding.h"
 
 // What the readers of FlatBuffers share. A string or a vector that is absent counts as empty.
@@ -37,9 +38,9 @@ inline std::string_view view_of(const flatbuffers::String* text) {
 /// The bytes of a file. Any number of its tables may point at one string or vector, so each copy is counted.
 class FlatFile {
  public:
-  explicit FlatFile(std::string contents);
+  explicit FlatFile(const Path& path);
 
-  std::string_view contents() const { return *contents_; }
+  std::string_view contents() const { return {contents_.get(), size_}; }
   /// Keeps the contents alive.
   std::shared_ptr<const void> owner() const { return contents_; }
   flatbuffers::Verifier verifier() const;
@@ -59,7 +60,8 @@ class FlatFile {
   Tensor tensor(DType dtype, Ints dims, Bytes bytes);
 
  private:
-  std::shared_ptr<const std::string> contents_;
+  std::size_t size_;
+  std::shared_ptr<char> contents_;
   Allowance allowance_;
 };
 

@@ -43,13 +43,12 @@ std::string to_string(const Attribute& attribute) {
 }
 
 Attributes::Attributes(std::initializer_list<Entry> entries) {
-  entries_.reserve(entries.size());
   for (const auto& [name, value] : entries) set(name, value);
 }
 
 const Attribute* Attributes::find(std::string_view name) const {
-  const auto entry = std::ranges::find(entries_, name, &Entry::first);
-  return entry == entries_.end() ? nullptr : &entry->second;
+  const auto entry = std::ranges::find(begin(), end(), name, &Entry::first);
+  return entry == end() ? nullptr : &entry->second;
 }
 
 const Attribute& Attributes::get(std::string_view name) const {
@@ -59,11 +58,12 @@ const Attribute& Attributes::get(std::string_view name) const {
 }
 
 void Attributes::set(std::string_view name, Attribute value) {
-  const auto place = std::ranges::lower_bound(entries_, name, {}, &Entry::first);
-  if (place != entries_.end() && place->first == name) {
+  if (entries_.use_count() != 1) entries_ = std::make_shared<std::vector<Entry>>(begin(), end());
+  const auto place = std::ranges::lower_bound(*entries_, name, {}, &Entry::first);
+  if (place != entries_->end() && place->first == name) {
     place->second = std::move(value);
   } else {
-    entries_.emplace(place, intern(name), std::move(value));
+    entries_->emplace(place, intern(name), std::move(value));
   }
 }
 

@@ -51,7 +51,8 @@ class Attribute {
 
 std::string to_string(const Attribute& attribute);
 
-/// Attributes by name, kept in the order of their names.
+/// Attributes by name, kept in the order of their names. Copies share them until one is changed, since most versions
+/// of a node differ only in their operands.
 class Attributes {
  public:
   using Entry = std::pair<std::string_view, Attribute>;
@@ -63,13 +64,17 @@ class Attributes {
   const Attribute& get(std::string_view name) const;
   void set(std::string_view name, Attribute value);
 
-  auto begin() const { return entries_.begin(); }
-  auto end() const { return entries_.end(); }
-  bool empty() const { return entries_.empty(); }
-  bool operator==(const Attributes&) const = default;
+  auto begin() const { return entries().begin(); }
+  auto end() const { return entries().end(); }
+  bool empty() const { return entries_ == nullptr; }
+  bool operator==(const Attributes& other) const {
+    return entries_ == other.entries_ || std::ranges::equal(entries(), other.entries());
+  }
 
  private:
-  std::vector<Entry> entries_;
+  std::span<const Entry> entries() const { return entries_ ? *entries_ : std::span<const Entry>(); }
+
+  std::shared_ptr<std::vector<Entry>> entries_;
 };
 
 }  // namespace passlens

@@ -172,13 +172,14 @@ void Graph::replace(ValueId old, ValueId replacement, const Source& where) {
   if (old == replacement) return;
   step_.edits.push_back({.kind = Edit::Kind::replace, .subject = old, .other = replacement, .source = where});
   const std::vector<NodeId> exempt = new_nodes_behind(replacement.node);
-  std::vector<NodeId> users;
-  for (const Use use : snapshot_.uses(old.node)) {
-    const bool moves = snapshot_.operand(use) == old && std::ranges::count(exempt, use.user) == 0;
-    if (moves && (users.empty() || users.back() != use.user)) users.push_back(use.user);
-  }
-  for (const NodeId user : users) {
-    edit(user, [&](NodeData& node) { std::ranges::replace(node.operands, old, replacement); });
+  std::vector<Use> moving;
+  std::ranges::copy_if(snapshot_.uses(old.node), std::back_inserter(moving), [&](Use use) {
+    return snapshot_.operand(use) == old && std::ranges::count(exempt, use.user) == 0;
+  });
+  for (auto use = moving.begin(); use != moving.end();) {
+    edit(use->user, [&](NodeData& user) {
+      for (; use != moving.end() && use->user == user.id; ++use) user.operands[use->slot] = replacement;
+    });
   }
   if (is_new(replacement.node)) hand_over(old, replacement);
 }
@@ -206,19 +207,19 @@ void Graph::erase(NodeId id, const Source& where) {
 
 void Graph::sweep_dead_nodes() {
   std::vector<NodeId> suspects;
-  const auto suspect_operands = [&](const NodeVersion& node) {
-    if (!node) return;
-    for (const ValueId operand : node->operands) suspects.push_back(operand.node);
-  };
   for (const Edit& edit : step_.edits) {
     if (edit.kind == Edit::Kind::create || edit.kind == Edit::Kind::replace) suspects.push_back(edit.subject.node);
   }
-  for (const NodeVersion& version : superseded_) suspect_operands(version);
+  for (const NodeVersion& version : superseded_) {
+    if (!version) continue;
+    for_each_rewiring(version, snapshot_.version(version->id),
+                      [&](std::uint32_t, ValueId from, ValueId) { suspects.push_back(from.node); });
+  }
   while (!suspects.empty()) {
     const NodeId id = suspects.back();
     suspects.pop_back();
     if (!snapshot_.contains(id) || !snapshot_.uses(id).empty() || snapshot_[id].is_boundary()) continue;
-    suspect_operands(snapshot_.version(id));
+    for (const ValueId operand : snapshot_[id].operands) suspects.push_back(operand.node);
     put(id, nullptr);
   }
   // The list grows on the way, so the regions of the nodes that die here are reached too.

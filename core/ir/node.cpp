@@ -28,6 +28,13 @@ const Tensor& Value::constant() const {
   return producer().data().tensor();
 }
 
+std::size_t Value::use_count() const {
+  const Snapshot& nodes = graph().snapshot();
+  if (!nodes.contains(id_) || nodes[id_.node].results.size() > 1) return uses().size();
+  graph_->reads().uses.push_back(id_.node);
+  return nodes.uses(id_.node).size();
+}
+
 std::vector<Use> Value::uses() const {
   graph().reads().uses.push_back(id_.node);
   std::vector<Use> found;
@@ -73,7 +80,7 @@ const NodeData& Node::data() const {
 }
 
 Value Node::input(std::size_t slot) const {
-  const std::vector<ValueId>& operands = data().operands;
+  const OperandList& operands = data().operands;
   return slot < operands.size() ? Value(*graph_, operands[slot]) : Value();
 }
 

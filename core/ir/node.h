@@ -30,7 +30,7 @@ class Value {
   bool is_all(double value) const { return is_constant() && constant().is_all(value); }
 
   /// Being an output of the model is a use like any other. A node that reads the value twice counts twice.
-  std::size_t use_count() const { return uses().size(); }
+  std::size_t use_count() const;
   std::vector<Use> uses() const;
   /// Each node that reads the value, once.
   std::vector<Node> users() const;

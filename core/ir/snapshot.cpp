@@ -4,9 +4,6 @@ namespace passlens {
 
 void Snapshot::put(NodeId id, NodeVersion version) {
   if (id >= nodes_.size()) nodes_.resize(id + 1);
-  const auto producer = [](const NodeVersion& node, std::size_t slot) {
-    return node && slot < node->operands.size() ? node->operands[slot].node : no_node;
-  };
   const NodeVersion old = std::exchange(nodes_[id], std::move(version));
   const NodeVersion& now = nodes_[id];
   const RegionId left = old ? old->region : RegionId();
@@ -16,17 +13,14 @@ void Snapshot::put(NodeId id, NodeVersion version) {
     if (nested_[left].empty()) nested_.erase(left);
   }
   if (left != entered && entered != RegionId()) nested_[entered].insert(id);
-  const std::size_t slots = std::max(old ? old->operands.size() : 0, now ? now->operands.size() : 0);
-  for (std::uint32_t slot = 0; slot < slots; ++slot) {
-    const NodeId from = producer(old, slot);
-    const NodeId to = producer(now, slot);
-    if (from == to) continue;
+  for_each_rewiring(old, now, [&](std::uint32_t slot, ValueId from, ValueId to) {
+    if (from.node == to.node) return;
     const Use use{.user = id, .slot = slot};
-    if (from != no_node) uses_[from].erase(std::ranges::lower_bound(uses_[from], use));
-    if (to == no_node) continue;
-    if (to >= uses_.size()) uses_.resize(to + 1);
-    uses_[to].insert(std::ranges::lower_bound(uses_[to], use), use);
-  }
+    if (from) uses_[from.node].erase(std::ranges::lower_bound(uses_[from.node], use));
+    if (!to) return;
+    if (to.node >= uses_.size()) uses_.resize(to.node + 1);
+    uses_[to.node].insert(std::ranges::lower_bound(uses_[to.node], use), use);
+  });
 }
 
 NodeId Snapshot::append(NodeData node) {
@@ -36,11 +30,6 @@ NodeId Snapshot::append(NodeData node) {
 }
 
 void Snapshot::truncate(NodeId limit) { nodes_.resize(limit); }
-
-const NodeData& Snapshot::operator[](NodeId id) const {
-  require(contains(id), "node {} is not in the graph", id);
-  return *nodes_[id];
-}
 
 const Type& Snapshot::type(ValueId value) const {
   const NodeData& node = (*this)[value.node];
@@ -87,7 +76,7 @@ std::vector<NodeId> Snapshot::post_order(std::span<const NodeId> roots, const st
   for (const NodeId root : roots) {
     for (enter(root); !path.empty();) {
       Use& next = path.back();
-      const std::vector<ValueId>& operands = nodes_[next.user]->operands;
+      const OperandList& operands = nodes_[next.user]->operands;
       if (next.slot < operands.size()) {
         enter(operands[next.slot++].node);
       } else {

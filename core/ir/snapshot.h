@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <limits>
 #include <map>
 #include <memory>
 #include <set>
@@ -10,44 +8,16 @@
 #include <vector>
 
 #include "core/ir/op.h"
+#include "core/ir/operand_list.h"
 
 namespace passlens {
-
-/// Sequential and never reused, so a node has the same id on every machine.
-using NodeId = std::uint32_t;
-inline constexpr NodeId no_node = std::numeric_limits<NodeId>::max();
-
-/// One result of a node. The default stands for an optional operand that is absent.
-struct ValueId {
-  NodeId node = no_node;
-  std::uint32_t result = 0;
-
-  explicit operator bool() const { return node != no_node; }
-  auto operator<=>(const ValueId&) const = default;
-};
-
-/// One operand slot of a node.
-struct Use {
-  NodeId user = no_node;
-  std::uint32_t slot = 0;
-
-  auto operator<=>(const Use&) const = default;
-};
-
-/// The `index`th nested graph of the node `owner`. The default is the model's own graph.
-struct RegionId {
-  NodeId owner = no_node;
-  std::uint32_t index = 0;
-
-  auto operator<=>(const RegionId&) const = default;
-};
 
 /// A node as it is between two edits.
 struct NodeData {
   NodeId id = no_node;
   const Op* op = nullptr;
   std::string name;
-  std::vector<ValueId> operands = {};
+  OperandList operands = {};
   Attributes attributes = {};
   std::vector<Type> results = {};
   RegionId region = {};
@@ -67,6 +37,13 @@ struct NodeData {
 /// Versions are immutable, and shared by the graph, its history and every reader.
 using NodeVersion = std::shared_ptr<const NodeData>;
 
+/// Calls `visit(slot, from, to)` for each operand in which two versions of a node differ. Either may be null.
+template <class Visit>
+void for_each_rewiring(const NodeVersion& before, const NodeVersion& after, const Visit& visit) {
+  const OperandList none;
+  for_each_difference(before ? before->operands : none, after ? after->operands : none, visit);
+}
+
 /// The nodes of all regions at one moment, with their use lists.
 class Snapshot {
  public:
@@ -83,7 +60,10 @@ class Snapshot {
   bool contains(ValueId id) const { return contains(id.node) && id.result < nodes_[id.node]->results.size(); }
   /// Null if there is no such node now.
   NodeVersion version(NodeId id) const { return id < nodes_.size() ? nodes_[id] : nullptr; }
-  const NodeData& operator[](NodeId id) const;
+  const NodeData& operator[](NodeId id) const {
+    if (!contains(id)) fail("node {} is not in the graph", id);
+    return *nodes_[id];
+  }
   const Type& type(ValueId value) const;
 
   /// The uses of all the node's results, by user and then by slot.
@@ -113,10 +93,3 @@ class Snapshot {
 };
 
 }  // namespace passlens
-
-template <>
-struct std::hash<passlens::ValueId> {
-  std::size_t operator()(const passlens::ValueId& id) const noexcept {
-    return id.node + (std::size_t{id.result} << 24U);
-  }
-};

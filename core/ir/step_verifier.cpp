@@ -52,15 +52,15 @@ class TypeSettler {
   std::vector<NodeData> run() {
     for (const Change& change : step_.changes) {
       if (!change.after) continue;
-      pending_.push_back(change.id);
+      pending_.push_back({change.id});
       const bool users_see_change =
           change.before && (change.before->results != change.after->results || change.after->is(Category::constant));
       if (users_see_change) add_users(change.id);
     }
     for (; !pending_.empty(); pending_.pop_front()) {
-      const NodeData& node = graph_[pending_.front()];
+      const NodeData& node = graph_[pending_.front().id];
       try {
-        settle(node);
+        if (!looks_the_same(node, pending_.front().has_changed_producer)) settle(node);
       } catch (const Error& error) {
         fail("{}: {}", describe(node), error.what());
       }
@@ -75,6 +75,11 @@ class TypeSettler {
   }
 
  private:
+  struct Pending {
+    NodeId id;
+    bool has_changed_producer = false;
+  };
+
   const NodeData* before(NodeId id) const {
     const auto found = before_.find(id);
     return found != before_.end() ? found->second : &graph_[id];
@@ -87,31 +92,32 @@ class TypeSettler {
 
   void add_users(NodeId id) {
     for (const Use use : graph_.uses(id)) {
-      if (pending_.back() != use.user) pending_.push_back(use.user);
+      if (pending_.back().id != use.user || !pending_.back().has_changed_producer) pending_.push_back({use.user, true});
     }
   }
 
   /// Whether inference would see just what it saw before: the common case of a user that `replace` rewired.
-  bool looks_the_same(const NodeData& node) const {
+  bool looks_the_same(const NodeData& node, bool has_changed_producer) const {
     const NodeData* old = before(node.id);
     if (old == nullptr || old == &node) return false;
     // A node that only moved with its region was not edited, and a step may move thousands.
     const bool is_untouched =
         old->operands == node.operands && old->attributes == node.attributes && old->results == node.results;
     if (!is_untouched && step_.edits_in_place(node.id)) return false;
-    for (std::size_t slot = 0; slot < node.operands.size(); ++slot) {
-      const ValueId was = old->operands[slot];
-      const ValueId is = node.operands[slot];
-      if (!is || (was == is && !before_.contains(is.node) && !types_.contains(is.node))) continue;
+    bool is_same = true;
+    const auto look_at = [&](std::uint32_t /*slot*/, ValueId was, ValueId is) {
+      if (!is_same || !is || (was == is && !before_.contains(is.node) && !types_.contains(is.node))) return;
       const NodeData& producer = graph_[is.node];
-      if (producer.is(Category::constant) || producer.region != node.region) return false;
-      if (before(was.node)->results.at(was.result) != types(is.node).at(is.result)) return false;
-    }
-    return true;
+      is_same = !producer.is(Category::constant) && producer.region == node.region &&
+                before(was.node)->results.at(was.result) == types(is.node).at(is.result);
+    };
+    for_each_difference(old->operands, node.operands, look_at);
+    for (std::uint32_t slot = 0; has_changed_producer && slot < node.operands.size(); ++slot)
+      look_at(slot, old->operands[slot], node.operands[slot]);
+    return is_same;
   }
 
   void settle(const NodeData& node) {
-    if (looks_the_same(node)) return;
     visited_.push_back(node.id);
     if (!node.problem.empty()) return;
     verify_structure(graph_, node);
@@ -168,7 +174,7 @@ class TypeSettler {
   const Step& step_;
   std::map<NodeId, const NodeData*> before_;
   std::map<NodeId, std::vector<Type>> types_;
-  std::deque<NodeId> pending_;
+  std::deque<Pending> pending_;
   std::vector<NodeId> visited_;
 };
 
@@ -193,11 +199,12 @@ CycleGuard::CycleGuard(const Snapshot& graph) : levels_(graph.id_limit()) {
 
 void CycleGuard::verify(const Snapshot& graph, const Step& step) {
   levels_.resize(std::max<std::size_t>(levels_.size(), graph.id_limit()));
-  std::vector<NodeId> rewired;
+  std::vector<std::pair<NodeId, NodeId>> new_edges;  // A user and its operand.
   for (const Change& change : step.changes) {
-    if (!change.after || (change.before && change.before->operands == change.after->operands)) continue;
     if (!change.before) levels_[change.id] = step.root == no_node ? 0 : levels_[step.root];
-    rewired.push_back(change.id);
+    for_each_rewiring(change.before, change.after, [&](std::uint32_t, ValueId, ValueId to) {
+      if (graph.contains(to.node)) new_edges.emplace_back(change.id, to.node);
+    });
   }
 
   std::vector<NodeId> raised;
@@ -206,9 +213,7 @@ void CycleGuard::verify(const Snapshot& graph, const Step& step) {
     levels_[id] = level;
     raised.push_back(id);
   };
-  for (const NodeId id : rewired) {
-    for (const ValueId operand : graph[id].operands) raise(id, operand ? levels_[operand.node] : 0);
-  }
+  for (const auto& [user, operand] : new_edges) raise(user, levels_[operand]);
   while (!raised.empty()) {
     const NodeId id = raised.back();
     raised.pop_back();
@@ -216,8 +221,8 @@ void CycleGuard::verify(const Snapshot& graph, const Step& step) {
   }
 
   std::map<NodeId, bool> on_path;
-  for (const NodeId start : rewired) {
-    if (!on_path.try_emplace(start, true).second) continue;
+  for (const auto& [start, operand] : new_edges) {
+    if (levels_[operand] != levels_[start] || !on_path.try_emplace(start, true).second) continue;
     for (std::vector<Use> path{{.user = start}}; !path.empty();) {
       const NodeData& node = graph[path.back().user];
       if (path.back().slot == node.operands.size()) {

@@ -51,6 +51,8 @@ class Term {
   Int dim(Int axis) const { return type().dim(axis); }
 
   bool is_known() const;
+  /// Whether `value` needs no arithmetic.
+  bool has_contents() const;
   /// Computes the contents, or throws NotYetKnown.
   Tensor value() const;
   Ints ints() const { return value().ints(); }
@@ -59,6 +61,8 @@ class Term {
 
   /// Equal keys mean the same kernels, parameters and operands, and so the same contents.
   Hash key() const;
+  /// This term under the key of `twin`, which is the usual and slower way to the same contents.
+  Term known_as(Term twin) const;
 
  private:
   friend class Evaluation;
@@ -94,11 +98,17 @@ class Evaluation {
   virtual Tensor recall(const Term& /*term*/) { return {}; }
   /// Sees each fresh result, and returns the tensor to go on with.
   virtual Tensor finish(const Term& /*term*/, const Terms& /*operands*/, Tensor result) { return result; }
+  /// Is offered the results that are worth keeping: all but the large ones that are only a short way from another.
+  virtual void remember(const Term& /*term*/, const Tensor& /*result*/) {}
+  /// Whether terms with equal keys are computed only once. Finding a key reads all the constants behind it.
+  virtual bool goes_by_keys() const { return false; }
   virtual bool is_reproducible() const { return false; }
   /// Whether the term at hand is computed for another's arithmetic, as those in the body of a loop are.
   bool is_nested() const { return depth_ > 1; }
 
  private:
+  class Plan;
+
   std::stop_token stop_;
   int depth_ = 0;
 };

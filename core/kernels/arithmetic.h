@@ -5,6 +5,7 @@
 
 #include "core/ir/error.h"
 #include "core/kernels/elementwise.h"
+#include "core/kernels/loops.h"
 
 // Arithmetic on single elements, defined for every input: signed integers wrap around, as they do in TensorFlow.
 namespace passlens::kernels {
@@ -61,12 +62,26 @@ auto dispatch_arithmetic(DType dtype, const Visitor& visitor) {
   return dispatch<float, std::int32_t, std::int64_t, double>(dtype, visitor);
 }
 
+/// Runs a loop over elements of type `T`. Only float32 is common enough to be compiled for each width of vector.
+template <class T, class Loop>
+void loop_over(const Loop& loop) {
+  if constexpr (std::is_same_v<T, float>) {
+    vectorised(loop);
+  } else {
+    loop();
+  }
+}
+
 /// `function` of each element.
 template <class T, class Function>
 Tensor map(const Tensor& x, const Function& function) {
   using Result = decltype(function(T{}));
-  return Tensor::build<Result>(
-      x.dims(), [&](std::span<Result> out) { std::ranges::transform(x.values<T>(), out.begin(), function); });
+  const T* const in = x.values<T>().data();
+  return Tensor::build<Result>(x.dims(), [&](std::span<Result> out) {
+    in_pieces(x.size(), 1, [&](Int first, Int last) {
+      loop_over<T>([&] { std::transform(in + first, in + last, out.data() + first, function); });
+    });
+  });
 }
 
 }  // namespace passlens::kernels

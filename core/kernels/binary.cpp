@@ -12,19 +12,24 @@ Tensor zip(const Job& job, const Function& function) {
   const T* const left = job[0].values<T>().data();
   const T* const right = job[1].values<T>().data();
   return Tensor::build<Result>(dims, [&](std::span<Result> result) {
-    Rows row(dims, {broadcast_strides(job[0].dims(), dims.size()), broadcast_strides(job[1].dims(), dims.size())});
-    for (const Int length = row.length(); row; ++row) {
+    const auto combine = [&](const Rows& row) {
       const T* const a = left + row.offset(0);
       const T* const b = right + row.offset(1);
       Result* const out = result.data() + row.position();
       if (row.step(0) == 0) {
-        std::transform(b, b + length, out, [&, x = *a](T y) { return function(x, y); });
+        std::transform(b, b + row.length(), out, [&, x = *a](T y) { return function(x, y); });
       } else if (row.step(1) == 0) {
-        std::transform(a, a + length, out, [&, y = *b](T x) { return function(x, y); });
+        std::transform(a, a + row.length(), out, [&, y = *b](T x) { return function(x, y); });
       } else {
-        std::transform(a, a + length, b, out, function);
+        std::transform(a, a + row.length(), b, out, function);
       }
-    }
+    };
+    Rows rows(dims, {broadcast_strides(job[0].dims(), dims.size()), broadcast_strides(job[1].dims(), dims.size())});
+    rows.in_pieces([&](Rows& row) {
+      loop_over<T>([&] {
+        for (; row; ++row) combine(row);
+      });
+    });
   });
 }
 
@@ -58,7 +63,7 @@ T power(T base, T exponent) {
       result = exponent % 2 == 1 ? multiply(result, base) : result;
     return result;
   } else {
-    return exponent == 3 ? base * base * base : std::pow(base, exponent);  // GELU cubes every activation.
+    return std::pow(base, exponent);
   }
 }
 
@@ -71,7 +76,10 @@ Tensor compute_binary(const Job& job, const Binary& op) {
       case Binary::div: return zip<T>(job, [](T a, T b) { return divide(a, b); });
       case Binary::floor_div: return zip<T>(job, [](T a, T b) { return floor_div(a, b); });
       case Binary::floor_mod: return zip<T>(job, [](T a, T b) { return floor_mod(a, b); });
-      case Binary::pow: return zip<T>(job, [](T a, T b) { return power(a, b); });
+      case Binary::pow:
+        if (job[1].size() == 1 && job[1].is_all(3))  // GELU cubes every activation.
+          return zip<T>(job, [](T a, T) { return multiply(multiply(a, a), a); });
+        return zip<T>(job, [](T a, T b) { return power(a, b); });
       case Binary::maximum: return zip<T>(job, [](T a, T b) { return larger(a, b); });
       case Binary::minimum: return zip<T>(job, [](T a, T b) { return smaller(a, b); });
       case Binary::squared_difference:

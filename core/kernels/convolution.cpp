@@ -20,14 +20,20 @@ void convolve_plainly(const Convolution& c, const T* input, const T* filter, T* 
   const Int group_inputs = c.input[3] / c.groups;
   const Int group_outputs = outputs / c.groups;
   std::fill_n(out, c.output[0] * c.output[1] * c.output[2] * outputs, T{});
+  const bool is_depthwise = group_inputs == 1 && group_outputs == 1 && c.filter_strides[0] == 1;
   for_each_tap(c.window, c.input, c.output, [&](Int pixel, Int window_pixel, Int ky, Int kx) {
+    const T* const taps = filter + (ky * c.filter_strides[1]) + (kx * c.filter_strides[2]);
+    T* const totals = out + (window_pixel * outputs);
+    if (is_depthwise) {
+      for (Int o = 0; o < outputs; ++o) totals[o] = add(totals[o], multiply(input[(pixel * outputs) + o], taps[o]));
+      return;
+    }
     for (Int o = 0; o < outputs; ++o) {
       const T* in = input + (pixel * c.input[3]) + (o / group_outputs * group_inputs);
-      const T* weights = filter + (o * c.filter_strides[0]) + (ky * c.filter_strides[1]) + (kx * c.filter_strides[2]);
+      const T* weights = taps + (o * c.filter_strides[0]);
       T sum = 0;
       for (Int i = 0; i < group_inputs; ++i) sum = add(sum, multiply(in[i], weights[i * c.filter_strides[3]]));
-      T& total = out[(window_pixel * outputs) + o];
-      total = add(total, sum);
+      totals[o] = add(totals[o], sum);
     }
   });
 }
@@ -40,7 +46,7 @@ Tensor compute_conv2d(const Job& job, const FilterLayout& layout, const Window& 
                                 .filter_strides = is_ohwi ? as_image(s) : Image{s[3], s[0], s[1], s[2]},
                                 .groups = job[0].dims()[3] / job[1].dims()[is_ohwi ? 3 : 2],
                                 .window = window};
-  const bool is_large = extent(job.result.dims(), 0, 3) * job[1].size() >= large_convolution;
+  const bool is_large = convolution.multiplications() >= large_convolution;
   const bool suits_onednn = is_large && !job.reproducible && window.always_meets_image();
   return dispatch_arithmetic(job.result.dtype, [&]<class T>(T) {
     auto* convolve = convolve_plainly<T>;
@@ -89,7 +95,14 @@ Term conv2d(const Term& x, const Term& filter, FilterLayout layout, Window windo
   const Pair size = image_size(x.type());
   const Pair output = window.output_size(size);
   const Type type{working_dtype(x.dtype()), Ints{image[0], output[0], output[1], outputs}};
-  return cast(derive(type, {widen(x), widen(filter)}, compute_conv2d, layout, window.spelled_out(size)), x.dtype());
+  const auto by = [&, wide = widen(x), spelled = window.spelled_out(size)](const Term& taps, FilterLayout order) {
+    return derive(type, {wide, widen(taps)}, compute_conv2d, order, spelled);
+  };
+  Term result = by(filter, layout);
+  // So a step that only transposes the filter needs no arithmetic.
+  if (result.is_known() && layout == FilterLayout::hwio && inputs > 1)
+    result = result.known_as(by(transpose(filter, {3, 0, 1, 2}), FilterLayout::ohwi));
+  return cast(result, x.dtype());
 }
 
 Term depthwise_conv2d(const Term& x, const Term& filter, const Window& window) {

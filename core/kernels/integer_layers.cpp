@@ -1,7 +1,6 @@
 #include "core/kernels/integer_layers.h"
 
 #include "core/kernels/arithmetic.h"
-#include "core/kernels/clones.h"
 #include "core/kernels/convolution.h"
 #include "core/kernels/joining.h"
 #include "core/kernels/matmul.h"
@@ -86,8 +85,8 @@ Term padded(const Term& x, const Window& window, Int zero) {
 
 /// `Factor` holds any element less its zero point.
 template <class T, class Factor, class Sum>
-PASSLENS_VECTOR_CLONES void convolve_channels(const Window& window, const Image& image, const Image& windows,
-                                              const T* in, Factor zero, const Factor* filter, Sum* out) {
+void convolve_channels(const Window& window, const Image& image, const Image& windows, const T* in, Factor zero,
+                       const Factor* filter, Sum* out) {
   const Int depth = image[3];
   std::fill_n(out, windows[0] * windows[1] * windows[2] * depth, 0);
   for_each_tap(window, image, windows, [=](Int pixel, Int window_pixel, Int ky, Int kx) {
@@ -103,8 +102,15 @@ Tensor compute_depthwise(const Job& job, const Window& window, const Int& zero) 
     using Factor = std::conditional_t<sizeof(T) == 1, int16_t, int32_t>;
     using Sum = std::conditional_t<sizeof(T) == 1, int32_t, Int>;
     return Tensor::build<Sum>(job.result.dims(), [&](std::span<Sum> out) {
-      convolve_channels(window, as_image(job[0].dims()), as_image(job.result.dims()), job[0].values<T>().data(),
-                        static_cast<Factor>(zero), job[1].values<Factor>().data(), out.data());
+      const Image image = as_image(job[0].dims());
+      in_strips(window, image, as_image(job.result.dims()), job[0].size() + std::ssize(out), [&](const Strip& strip) {
+        const T* const in = job[0].values<T>().data() + (strip.first_pixel * image[3]);
+        const Factor* const filter = job[1].values<Factor>().data();
+        vectorised([&] {
+          convolve_channels(strip.window, strip.image, strip.windows, in, static_cast<Factor>(zero), filter,
+                            out.data() + (strip.first_window * image[3]));
+        });
+      });
     });
   });
 }
@@ -183,20 +189,17 @@ Term integer_transpose_conv2d(const Term& shape, const Term& filter, const Term&
 Term in_bands(const Term& x, const Window& window, const std::function<Term(const Term&, const Window&)>& layer) {
   constexpr Int sums_in_a_band = Int{1} << 17U;
   Term whole = layer(x, window);
-  if (!whole.is_known() || element_count(whole.dims()) <= sums_in_a_band || !window.always_meets_image()) return whole;
+  if (!whole.is_known() || !x.has_contents() || element_count(whole.dims()) <= sums_in_a_band ||
+      !window.always_meets_image())
+    return whole;
   const Int height = whole.dim(1);
   const Int rows = std::max<Int>(sums_in_a_band / (element_count(whole.dims()) / height), 1);
   const Window spelled = window.spelled_out(image_size(x.type()));
-  Terms bands;
-  for (Int first = 0; first < height; first += rows) {
-    const Int top = (first * window.strides[0]) - spelled.before[0];
-    const Int bottom = top + ((std::min(rows, height - first) - 1) * window.strides[0]) + window.reach(0);
-    Window part = spelled;
-    part.before[0] = std::max<Int>(-top, 0);
-    part.after[0] = std::max<Int>(bottom - x.dim(1), 0);
-    const Int start = top + part.before[0];
-    bands.push_back(layer(slice(x, {0, start, 0, 0}, {-1, bottom - part.after[0] - start, -1, -1}), part));
-  }
+  Terms bands((height + rows - 1) / rows);
+  share(std::ssize(bands), [&](Int i) {
+    const Band band(spelled, x.dim(1), i * rows, std::min((i + 1) * rows, height));
+    bands[i] = layer(slice(x, {0, band.top, 0, 0}, {-1, band.height, -1, -1}), band.window).value();
+  });
   return concat(bands, 1);
 }
 

@@ -22,7 +22,7 @@ Term integer_transpose_conv2d(const Term& shape, const Term& filter, const Term&
                               ZeroPoints zeros);
 
 /// What `layer(image, window)` gives, computed for a few rows at a time so that its sums stay in the cache. The window
-/// must have its size.
+/// must have its size. If `x` has its contents this happens at once, and `layer` is called on several threads.
 Term in_bands(const Term& x, const Window& window, const std::function<Term(const Term&, const Window&)>& layer);
 
 }  // namespace passlens::kernels

@@ -2,6 +2,7 @@
 
 #include "core/kernels/arithmetic.h"
 #include "core/kernels/onednn.h"
+#include "core/kernels/slicing.h"
 #include "core/kernels/strides.h"
 
 namespace passlens::kernels {
@@ -25,19 +26,26 @@ T dot(const T* a, Int a_step, const T* b, Int count) {
   return total;
 }
 
+/// The columns of the result from `first` up to `last`.
 template <class T>
-void multiply_plainly(const Product& p, const T* a, const T* b, T* out) {
+void multiply_columns(const Product& p, const T* a, const T* b, T* out, Int first, Int last) {
   for (Int i = 0; i < p.m; ++i, a += p.a_strides[0], out += p.n) {
     if (p.b_strides[0] == 1) {
-      for (Int j = 0; j < p.n; ++j) out[j] = dot(a, p.a_strides[1], b + (j * p.b_strides[1]), p.k);
+      for (Int j = first; j < last; ++j) out[j] = dot(a, p.a_strides[1], b + (j * p.b_strides[1]), p.k);
       continue;
     }
-    std::fill_n(out, p.n, T{});
+    std::fill(out + first, out + last, T{});
     for (Int k = 0; k < p.k; ++k) {
-      const T factor = a[k * p.a_strides[1]];
-      std::transform(out, out + p.n, b + (k * p.n), out, [&](T sum, T x) { return add(sum, multiply(factor, x)); });
+      std::transform(out + first, out + last, b + (k * p.n) + first, out + first,
+                     [factor = a[k * p.a_strides[1]]](T sum, T x) { return add(sum, multiply(factor, x)); });
     }
   }
+}
+
+template <class T>
+void multiply_plainly(const Product& p, const T* a, const T* b, T* out) {
+  in_pieces(p.n, p.m * p.k,
+            [&](Int first, Int last) { loop_over<T>([&] { multiply_columns(p, a, b, out, first, last); }); });
 }
 
 Ints batch_dims(const Ints& dims) { return {dims.begin(), dims.end() - 2}; }
@@ -71,12 +79,14 @@ void for_each_product(const Job& job, bool transpose_a, bool transpose_b,
   const Ints a_strides = broadcast_strides(batch_dims(job[0].dims()), batch.size());
   const Ints b_strides = broadcast_strides(batch_dims(job[1].dims()), batch.size());
   if (job[1].rank() == 2 && !transpose_a) p.m *= element_count(std::exchange(batch, Ints(batch.size(), 1)));
+  std::vector<Pair> starts;
   for (Rows row(batch, {a_strides, b_strides}); row; ++row) {
-    for (Int i = 0; i < row.length(); ++i) {
-      visit(p, (row.offset(0) + (i * row.step(0))) * p.m * p.k, (row.offset(1) + (i * row.step(1))) * p.k * p.n,
-            (row.position() + i) * p.m * p.n);
-    }
+    for (Int i = 0; i < row.length(); ++i)
+      starts.push_back({row.offset(0) + (i * row.step(0)), row.offset(1) + (i * row.step(1))});
   }
+  in_pieces(std::ssize(starts), (p.m * p.k) + (p.k * p.n) + (p.m * p.n), [&](Int first, Int last) {
+    for (Int i = first; i < last; ++i) visit(p, starts[i][0] * p.m * p.k, starts[i][1] * p.k * p.n, i * p.m * p.n);
+  });
 }
 
 Term matmul(const Term& a, const Term& b, bool transpose_a, bool transpose_b) {
@@ -87,7 +97,13 @@ Term matmul(const Term& a, const Term& b, bool transpose_a, bool transpose_b) {
   Ints dims = broadcast_shape(batch_dims(a.dims()), batch_dims(b.dims())).value_or(Ints());
   dims.insert(dims.end(), {a.dim(transpose_a ? -1 : -2), b.dim(transpose_b ? -2 : -1)});
   const Type type{working_dtype(a.dtype()), dims};
-  return cast(derive(type, {widen(a), widen(b)}, compute_matmul, transpose_a, transpose_b), a.dtype());
+  const auto by = [&, wide = widen(a)](const Term& right, bool is_transposed) {
+    return derive(type, {wide, widen(right)}, compute_matmul, transpose_a, is_transposed);
+  };
+  Term result = by(b, transpose_b);
+  // So a step that only transposes the weights needs no arithmetic.
+  if (result.is_known() && b.rank() == 2 && !transpose_b) result = result.known_as(by(transpose(b, {1, 0}), true));
+  return cast(result, a.dtype());
 }
 
 Term fully_connected(const Term& x, const Term& weights) {

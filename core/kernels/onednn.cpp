@@ -3,6 +3,8 @@
 #include <oneapi/dnnl/dnnl.hpp>
 #include <unordered_map>
 
+#include "core/kernels/loops.h"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -76,29 +78,23 @@ Prepared prepare(const Convolution& c) {
       dims(window.dilations, -1), dims(window.before), dims(window.after));
 }
 
-Int multiplications(const Product& p) { return p.m * p.n * p.k; }
-
-Int multiplications(const Convolution& c) {
-  return c.output[0] * c.output[1] * c.output[2] * c.output[3] * c.window.size[0] * c.window.size[1] *
-         (c.input[3] / c.groups);
-}
-
-/// OpenMP's threads spin while they wait for each other. On a busy machine that costs milliseconds at every call, and
-/// made a whole check ten times slower. So each thread must have milliseconds of work.
-void choose_thread_count([[maybe_unused]] Int work) {
+/// OpenMP's threads wait for each other at every call, which on a busy machine makes a check ten times slower. So
+/// oneDNN sees one thread, and the work is cut up here.
+void stay_on_this_thread() {
 #ifdef _OPENMP
-  constexpr Int work_for_one_thread = Int{1} << 28U;
-  static const Int most = omp_get_max_threads();
-  omp_set_num_threads(static_cast<int>(std::clamp<Int>(work / work_for_one_thread, 1, most)));
+  omp_set_num_threads(1);
 #endif
 }
+
+/// About as many as it takes to read and write one element.
+constexpr Int multiplications_an_element = 32;
 
 template <class Problem>
 void run(const Problem& problem, const float* source, const float* weights, float* out) try {
   constexpr std::size_t most_remembered = 1024;
   thread_local std::unordered_map<Hash, Prepared> by_shape;
   if (by_shape.size() > most_remembered) by_shape.clear();
-  choose_thread_count(multiplications(problem));
+  stay_on_this_thread();
   Prepared& prepared = by_shape[hash_of(problem)];
   if (!prepared.primitive) prepared = prepare(problem);
 
@@ -121,40 +117,94 @@ void run(const Problem& problem, const float* source, const float* weights, floa
   fail("oneDNN: {}", error.what());
 }
 
-}  // namespace
-
-void multiply(const Product& product, const float* a, const float* b, float* out) { run(product, a, b, out); }
+/// Where the filter outweighs the image, it is taken a few output channels at a time. Each part is packed and used
+/// while it is in the cache, so the whole is read only once.
+void convolve_by_channels(const Convolution& whole, const float* input, const float* filter, float* out) {
+  constexpr Int fewest_channels = 64;
+  constexpr Int weights_in_cache = Int{1} << 16U;
+  const Int channels = whole.output[3];
+  const Int pixels = whole.output[0] * whole.output[1] * whole.output[2];
+  const Int fitting = std::min(weights_in_cache * channels / whole.filter_size(), channels / thread_count());
+  const Int width = std::max<Int>(fitting / fewest_channels, 1) * fewest_channels;
+  share((channels + width - 1) / width, [&](Int piece) {
+    const Int first = piece * width;
+    Convolution part = whole;
+    const Int count = part.output[3] = std::min(width, channels - first);
+    const Tensor sums = Tensor::build<float>({pixels, count}, [&](std::span<float> own) {
+      run(part, input, filter + (first * whole.filter_strides[0]), own.data());
+    });
+    const float* const from = sums.values<float>().data();
+    for (Int pixel = 0; pixel < pixels; ++pixel)
+      std::copy_n(from + (pixel * count), count, out + (pixel * channels) + first);
+  });
+}
 
 /// The primitives would pass their sums through float32, which holds only 24 bits of them.
-void multiply(const Product& p, const std::uint8_t* a, std::uint8_t a_zero, const std::int8_t* b, std::int8_t b_zero,
-              std::int32_t* out) {
-  choose_thread_count(multiplications(p) / 4);
+void multiply_bytes(const Product& p, const std::uint8_t* a, std::uint8_t a_zero, const std::int8_t* b,
+                    std::int8_t b_zero, std::int32_t* out, bool adds) {
   const bool is_a_plain = p.a_strides == Pair{p.k, 1};
   const bool is_b_plain = p.b_strides == Pair{p.n, 1};
-  const auto accumulate = [&](const std::uint8_t* part, std::uint8_t zero, float earlier) {
-    constexpr std::int32_t no_offset = 0;
-    const dnnl_status_t status = dnnl_gemm_u8s8s32(is_a_plain ? 'N' : 'T', is_b_plain ? 'N' : 'T', 'F', p.m, p.n, p.k,
-                                                   1, part, is_a_plain ? p.k : p.m, zero, b, is_b_plain ? p.n : p.k,
-                                                   b_zero, earlier, out, p.n, &no_offset);
+  constexpr Int block = 16;
+  constexpr std::int32_t no_offset = 0;
+  in_pieces((p.n + block - 1) / block, p.m * p.k * block / (4 * multiplications_an_element), [&](Int first, Int last) {
+    stay_on_this_thread();
+    const Int column = first * block;
+    const dnnl_status_t status = dnnl_gemm_u8s8s32(
+        is_a_plain ? 'N' : 'T', is_b_plain ? 'N' : 'T', 'F', p.m, std::min(last * block, p.n) - column, p.k, 1, a,
+        is_a_plain ? p.k : p.m, a_zero, b + (column * p.b_strides[1]), is_b_plain ? p.n : p.k, b_zero, adds ? 1 : 0,
+        out + column, p.n, &no_offset);
     require(status == dnnl_success, "oneDNN: an integer product failed");
-  };
+  });
+}
+
+}  // namespace
+
+void multiply(const Product& p, const float* a, const float* b, float* out) {
+  constexpr Int many_weights = Int{1} << 16U;
+  if (p.a_strides != Pair{p.k, 1}) {
+    run(p, a, b, out);
+  } else if (p.k * p.n >= many_weights) {
+    // As a row of pixels under a 1×1 filter, so that the weights are packed.
+    convolve({{1, 1, p.m, p.k}, {1, 1, p.m, p.n}, {p.b_strides[1], 1, 1, p.b_strides[0]}, 1, {}}, a, b, out);
+  } else {
+    in_pieces(p.m, p.k * p.n / multiplications_an_element, [&](Int first, Int last) {
+      Product part = p;
+      part.m = last - first;
+      run(part, a + (first * p.k), b, out + (first * p.n));
+    });
+  }
+}
+
+void multiply(const Product& p, const std::uint8_t* a, std::uint8_t a_zero, const std::int8_t* b, std::int8_t b_zero,
+              std::int32_t* out) {
   constexpr auto vnni = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_vnni);
   static const bool has_vnni = (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & vnni) == vnni;
   if (has_vnni) {
-    accumulate(a, a_zero, 0);
+    multiply_bytes(p, a, a_zero, b, b_zero, out, false);
     return;
   }
   // Without VNNI, pairs of products are added in 16 bits and saturate. Seven bits cannot get that far, nor can the top
   // one.
   std::vector<std::uint8_t> part(p.m * p.k);
   std::transform(a, a + part.size(), part.begin(), [](std::uint8_t x) { return x & 0x7FU; });
-  accumulate(part.data(), a_zero, 0);
+  multiply_bytes(p, part.data(), a_zero, b, b_zero, out, false);
   std::transform(a, a + part.size(), part.begin(), [](std::uint8_t x) { return x & 0x80U; });
-  accumulate(part.data(), 0, 1);
+  multiply_bytes(p, part.data(), 0, b, b_zero, out, true);
 }
 
-void convolve(const Convolution& convolution, const float* input, const float* filter, float* out) {
-  run(convolution, input, filter, out);
+void convolve(const Convolution& c, const float* input, const float* filter, float* out) {
+  constexpr Int many_channels = 128;
+  const Int image_size = c.input[0] * c.input[1] * c.input[2] * c.input[3];
+  const Int result_size = c.output[0] * c.output[1] * c.output[2] * c.output[3];
+  if (c.groups == 1 && c.output[3] >= many_channels && (c.filter_size() >= result_size || c.output[1] == 1)) {
+    convolve_by_channels(c, input, filter, out);
+    return;
+  }
+  const Int elements = image_size + result_size + (c.multiplications() / multiplications_an_element);
+  in_strips(c.window, c.input, c.output, elements, [&](const Strip& strip) {
+    run(Convolution{strip.image, strip.windows, c.filter_strides, c.groups, strip.window},
+        input + (strip.first_pixel * c.input[3]), filter, out + (strip.first_window * c.output[3]));
+  });
 }
 
 }  // namespace passlens::kernels::onednn

@@ -14,12 +14,16 @@ struct Product {
   Pair b_strides{};
 };
 
-/// Calls `visit(product, a, b, result)` for each pair of matrices in a batched product, with where each one starts.
+/// Calls `visit(product, a, b, result)` for each pair of matrices in a batched product, with where each one starts. The
+/// calls may come on several threads.
 void for_each_product(const Job& job, bool transpose_a, bool transpose_b,
                       const std::function<void(const Product&, Int, Int, Int)>& visit);
 
 /// A convolution on NHWC images, with its padding spelled out.
 struct Convolution {
+  Int filter_size() const { return output[3] * window.size[0] * window.size[1] * (input[3] / groups); }
+  Int multiplications() const { return output[0] * output[1] * output[2] * filter_size(); }
+
   Image input{};
   Image output{};
   std::array<Int, 4> filter_strides{};  ///< Along output channel, height, width and input channel.

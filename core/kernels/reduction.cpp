@@ -10,20 +10,40 @@
 namespace passlens::kernels {
 namespace {
 
+/// Keeps several running totals, so that each step need not wait for the one before.
+template <class T, class Total, class Combine>
+Total combine_row(const T* in, Int length, Total start, const Combine& combine) {
+  constexpr Int lanes = 16;
+  Total total = start;
+  Int i = 0;
+  if (length >= 2 * lanes) {
+    std::array<Total, lanes> totals{};
+    totals.fill(start);
+    for (; i + lanes <= length; i += lanes) {
+      for (Int lane = 0; lane < lanes; ++lane) totals[lane] = combine(totals[lane], in[i + lane]);
+    }
+    total = std::accumulate(totals.begin(), totals.end(), start, combine);
+  }
+  return std::accumulate(in + i, in + length, total, combine);
+}
+
 template <class T, class Total, class Combine>
 std::vector<Total> accumulate(const Job& job, Total start, const Combine& combine) {
   std::vector<Total> totals(element_count(job.result.dims()), start);
   const Ints& dims = job[0].dims();
   const T* const elements = job[0].values<T>().data();
-  for (Rows row(dims, {strides_of(dims), broadcast_strides(job.result.dims(), dims.size())}); row; ++row) {
-    const T* const in = elements + row.position();
-    Total* const out = totals.data() + row.offset(1);
-    if (row.step(1) == 0) {
-      *out = std::accumulate(in, in + row.length(), *out, combine);
-    } else {
-      std::transform(out, out + row.length(), in, out, combine);
+  Rows row(dims, {strides_of(dims), broadcast_strides(job.result.dims(), dims.size())});
+  loop_over<T>([&] {
+    for (; row; ++row) {
+      const T* const in = elements + row.position();
+      Total* const out = totals.data() + row.offset(1);
+      if (row.step(1) == 0) {
+        *out = combine(*out, combine_row(in, row.length(), start, combine));
+      } else {
+        std::transform(out, out + row.length(), in, out, combine);
+      }
     }
-  }
+  });
   return totals;
 }
 

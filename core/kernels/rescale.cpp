@@ -1,5 +1,4 @@
 #include "core/kernels/arithmetic.h"
-#include "core/kernels/clones.h"
 #include "core/kernels/quantization.h"
 
 namespace passlens::kernels {
@@ -30,8 +29,8 @@ struct Lanes {
 
 /// `scale`, spelled so that it stays in 32-bit lanes wherever it can.
 template <class From, class To>
-PASSLENS_VECTOR_CLONES void rescale_block(const Lanes& lanes, const From* __restrict in, To* __restrict out, Int count,
-                                          uint32_t zero, int32_t low, int32_t high) {
+void rescale_block(const Lanes& lanes, const From* __restrict in, To* __restrict out, Int count, uint32_t zero,
+                   int32_t low, int32_t high) {
   const uint32_t* const offset = lanes.offset.data();
   const uint32_t* const left = lanes.left.data();
   const int32_t* const mantissa = lanes.mantissa.data();
@@ -64,11 +63,16 @@ Tensor compute_rescale(const Job& job, const Int& headroom, const std::vector<Mu
       const Lanes lanes(multipliers, offsets, headroom, size);
       const Int block = std::ssize(lanes.offset);
       dispatch<std::int8_t, std::uint8_t, std::int16_t, int32_t>(job[0].dtype(), [&]<class From>(From) {
-        for (Int start = 0; start < size; start += block) {
-          rescale_block(lanes, job[0].values<From>().data() + start, out.data() + start, std::min(block, size - start),
-                        static_cast<uint32_t>(zero), static_cast<int32_t>(bounds.low),
-                        static_cast<int32_t>(bounds.high));
-        }
+        const From* const in = job[0].values<From>().data();
+        in_pieces((size + block - 1) / block, block, [&](Int first, Int last) {
+          vectorised([&] {
+            for (Int start = first * block; start < last * block; start += block) {
+              rescale_block(lanes, in + start, out.data() + start, std::min(block, size - start),
+                            static_cast<uint32_t>(zero), static_cast<int32_t>(bounds.low),
+                            static_cast<int32_t>(bounds.high));
+            }
+          });
+        });
       });
     });
   });

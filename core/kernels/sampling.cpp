@@ -10,13 +10,18 @@ namespace {
 template <class T, class Combine>
 void fold_windows(const Job& job, const Window& window, std::span<T> out, T start, const Combine& combine) {
   const Int depth = job.result.dims()[3];
-  const T* const in = job[0].values<T>().data();
-  std::ranges::fill(out, start);
-  for_each_tap(window, as_image(job[0].dims()), as_image(job.result.dims()),
-               [&](Int pixel, Int window_pixel, Int, Int) {
-                 T* const totals = out.data() + (window_pixel * depth);
-                 std::transform(totals, totals + depth, in + (pixel * depth), totals, combine);
-               });
+  const Image image = as_image(job[0].dims());
+  in_strips(window, image, as_image(job.result.dims()), job[0].size() + std::ssize(out), [&](const Strip& strip) {
+    const T* const in = job[0].values<T>().data() + (strip.first_pixel * depth);
+    T* const all_totals = out.data() + (strip.first_window * depth);
+    std::fill_n(all_totals, strip.windows[0] * strip.windows[1] * strip.windows[2] * depth, start);
+    loop_over<T>([&] {
+      for_each_tap(strip.window, strip.image, strip.windows, [&](Int pixel, Int window_pixel, Int, Int) {
+        T* const totals = all_totals + (window_pixel * depth);
+        std::transform(totals, totals + depth, in + (pixel * depth), totals, combine);
+      });
+    });
+  });
 }
 
 Tensor compute_max_pool(const Job& job, const Window& window) {

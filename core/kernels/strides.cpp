@@ -1,5 +1,7 @@
 #include "core/kernels/strides.h"
 
+#include "core/kernels/loops.h"
+
 namespace passlens::kernels {
 namespace {
 
@@ -25,7 +27,7 @@ void copy_tiles(Rows& rows, const Rows::Axis& across, const Word* source, Word* 
 }
 
 template <class Word>
-void copy_rows(Rows rows, const Word* source, Word* target) {
+void copy_rows(Rows& rows, const Word* source, Word* target) {
   const Int from_step = rows.step(read_side);
   const Int to_step = rows.step(write_side);
   if (from_step > 1) {
@@ -89,12 +91,32 @@ std::optional<Rows::Axis> Rows::take_contiguous_axis(std::size_t tensor) {
   return axis;
 }
 
+void Rows::in_pieces(const std::function<void(Rows&)>& walk) {
+  Int elements = done_ ? 0 : row_.size;
+  for (const Axis& axis : outer_) elements *= axis.size;
+  if (piece_count(elements) == 1) {
+    walk(*this);
+    return;
+  }
+  const auto outermost = [](Rows& rows) -> Axis& { return rows.outer_.empty() ? rows.row_ : rows.outer_.back(); };
+  const Int elements_each = elements / outermost(*this).size;
+  kernels::in_pieces(outermost(*this).size, elements_each, [&](Int first, Int last) {
+    Rows part = *this;
+    Axis& axis = outermost(part);
+    axis.size = last - first;
+    for (std::size_t t = 0; t < most_tensors; ++t) part.offsets_[t] = first * axis.strides[t];
+    part.position_ = first * elements_each;
+    walk(part);
+  });
+}
+
 void copy_box(const Ints& dims, const Tensor& source, const Placement& from, std::byte* target, const Placement& to) {
   const auto copy_as = [&]<std::size_t size>(std::array<std::byte, size> word) {
     using Word = decltype(word);
-    copy_rows(Rows(dims, {from.strides, to.strides}),
-              reinterpret_cast<const Word*>(source.bytes().data()) + from.offset,
-              reinterpret_cast<Word*>(target) + to.offset);
+    Rows(dims, {from.strides, to.strides}).in_pieces([&](Rows& rows) {
+      copy_rows(rows, reinterpret_cast<const Word*>(source.bytes().data()) + from.offset,
+                reinterpret_cast<Word*>(target) + to.offset);
+    });
   };
   switch (size_of(source.dtype())) {
     case 1: copy_as(std::array<std::byte, 1>{}); break;

@@ -35,6 +35,9 @@ class Rows {
   /// Takes out of the walk an outer axis along which `tensor` is contiguous, for the caller to loop over.
   std::optional<Axis> take_contiguous_axis(std::size_t tensor);
 
+  /// Shares out a walk that has not begun, as calls of `walk` on parts of it.
+  void in_pieces(const std::function<void(Rows&)>& walk);
+
   Int length() const { return row_.size; }
   /// The distance between neighbours within a row.
   Int step(std::size_t tensor) const { return row_.strides[tensor]; }

@@ -2,12 +2,26 @@
 #include <numbers>
 
 #include "core/kernels/arithmetic.h"
+#include "core/kernels/exponentials.h"
 
 namespace passlens::kernels {
 namespace {
 
+/// The functions that activations are made of, for elements of type `T`.
+template <class T>
+struct Math {
+  static constexpr bool is_single = std::is_same_v<T, float>;
+
+  static T exp(T x) { return static_cast<T>(is_single ? single::exp(x) : std::exp(x)); }
+  static T expm1(T x) { return static_cast<T>(is_single ? single::expm1(x) : std::expm1(x)); }
+  static T tanh(T x) { return static_cast<T>(is_single ? single::tanh(x) : std::tanh(x)); }
+  static T erf(T x) { return static_cast<T>(is_single ? single::erf(x) : std::erf(x)); }
+  static T erfc(T x) { return static_cast<T>(is_single ? single::erfc(x) : std::erfc(x)); }
+};
+
 template <class T>
 Tensor map_real(Unary op, const Tensor& in) {
+  using M = Math<T>;
   constexpr T half = 0.5;
   constexpr T root_half = std::numbers::sqrt2_v<T> / 2;
   constexpr T root_two_over_pi = std::numbers::sqrt2_v<T> * std::numbers::inv_sqrtpi_v<T>;
@@ -15,26 +29,26 @@ Tensor map_real(Unary op, const Tensor& in) {
   switch (op) {
     case Unary::ceil: return map<T>(in, [](T x) { return std::ceil(x); });
     case Unary::cos: return map<T>(in, [](T x) { return std::cos(x); });
-    case Unary::elu: return map<T>(in, [](T x) { return x < 0 ? std::expm1(x) : x; });
-    case Unary::erf: return map<T>(in, [](T x) { return std::erf(x); });
-    case Unary::erfc: return map<T>(in, [](T x) { return std::erfc(x); });
-    case Unary::exp: return map<T>(in, [](T x) { return std::exp(x); });
-    case Unary::expm1: return map<T>(in, [](T x) { return std::expm1(x); });
+    case Unary::elu: return map<T>(in, [](T x) { return x < 0 ? M::expm1(x) : x; });
+    case Unary::erf: return map<T>(in, [](T x) { return M::erf(x); });
+    case Unary::erfc: return map<T>(in, [](T x) { return M::erfc(x); });
+    case Unary::exp: return map<T>(in, [](T x) { return M::exp(x); });
+    case Unary::expm1: return map<T>(in, [](T x) { return M::expm1(x); });
     case Unary::floor: return map<T>(in, [](T x) { return std::floor(x); });
-    case Unary::gelu: return map<T>(in, [](T x) { return half * x * std::erfc(-x * root_half); });
+    case Unary::gelu: return map<T>(in, [](T x) { return half * x * M::erfc(-x * root_half); });
     case Unary::gelu_tanh:  // (1 + tanh u) / 2 is the sigmoid of 2u, which does not cancel.
-      return map<T>(in, [](T x) { return x / (1 + std::exp(-2 * root_two_over_pi * (x + (cubic * x * x * x)))); });
+      return map<T>(in, [](T x) { return x / (1 + M::exp(-2 * root_two_over_pi * (x + (cubic * x * x * x)))); });
     case Unary::hard_swish: return map<T>(in, [](T x) { return x * (std::clamp<T>(x + 3, 0, 6) / 6); });
     case Unary::log: return map<T>(in, [](T x) { return std::log(x); });
     case Unary::log1p: return map<T>(in, [](T x) { return std::log1p(x); });
     case Unary::reciprocal: return map<T>(in, [](T x) { return 1 / x; });
     case Unary::round: return map<T>(in, [](T x) { return std::nearbyint(x); });
     case Unary::rsqrt: return map<T>(in, [](T x) { return 1 / std::sqrt(x); });
-    case Unary::sigmoid: return map<T>(in, [](T x) { return 1 / (1 + std::exp(-x)); });
+    case Unary::sigmoid: return map<T>(in, [](T x) { return 1 / (1 + M::exp(-x)); });
     case Unary::sin: return map<T>(in, [](T x) { return std::sin(x); });
-    case Unary::softplus: return map<T>(in, [](T x) { return larger<T>(x, 0) + std::log1p(std::exp(-std::abs(x))); });
+    case Unary::softplus: return map<T>(in, [](T x) { return larger<T>(x, 0) + std::log1p(M::exp(-std::abs(x))); });
     case Unary::sqrt: return map<T>(in, [](T x) { return std::sqrt(x); });
-    default: return map<T>(in, [](T x) { return std::tanh(x); });
+    default: return map<T>(in, [](T x) { return M::tanh(x); });
   }
 }
 
@@ -53,8 +67,11 @@ Tensor compute_unary(const Job& job, const Unary& op) {
 
 Tensor compute_cast(const Job& job) {
   return dispatch_any(job[0].dtype(), [&]<class From>(From) {
-    return dispatch_any(job.result.dtype,
-                        [&]<class To>(To) { return map<From>(job[0], [](From x) { return convert<To>(x); }); });
+    return dispatch_any(job.result.dtype, [&]<class To>(To) {
+      return Tensor::build<To>(job.result.dims(), [&](std::span<To> out) {
+        std::ranges::transform(job[0].values<From>(), out.begin(), [](From x) { return convert<To>(x); });
+      });
+    });
   });
 }
 

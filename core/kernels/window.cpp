@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "core/kernels/loops.h"
+
 namespace passlens::kernels {
 namespace {
 
@@ -50,6 +52,37 @@ Pair Window::output_size(const Pair& image) const {
     output[axis] = travel < 0 ? 0 : (travel / strides[axis]) + 1;
   }
   return output;
+}
+
+Band::Band(const Window& whole, Int image_height, Int first_window, Int last_window) : window(whole) {
+  const Int start = (first_window * whole.strides[0]) - whole.before[0];
+  const Int end = start + ((last_window - first_window - 1) * whole.strides[0]) + whole.reach(0);
+  window.before[0] = std::max<Int>(-start, 0);
+  window.after[0] = std::max<Int>(end - image_height, 0);
+  top = start + window.before[0];
+  height = end - window.after[0] - top;
+}
+
+void in_strips(const Window& window, const Image& image, const Image& windows, Int elements,
+               const std::function<void(const Strip&)>& work) {
+  const bool is_by_image = image[0] > 1 || piece_count(elements) == 1 || !window.always_meets_image();
+  const Int count = is_by_image ? image[0] : windows[1];
+  in_pieces(count, elements / count, [&](Int first, Int last) {
+    Strip strip{window, image, windows};
+    if (is_by_image) {
+      strip.image[0] = strip.windows[0] = last - first;
+      strip.first_pixel = first * image[1] * image[2];
+      strip.first_window = first * windows[1] * windows[2];
+    } else {
+      const Band band(window, image[1], first, last);
+      strip.window = band.window;
+      strip.image[1] = band.height;
+      strip.windows[1] = last - first;
+      strip.first_pixel = band.top * image[2];
+      strip.first_window = first * windows[2];
+    }
+    work(strip);
+  });
 }
 
 Ints image_dims(const Type& image) {

@@ -44,12 +44,35 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
+/// The rows of an image that some rows of windows read, and the window that gives just those from them.
+struct Band {
+  /// `whole` has its padding spelled out, and always meets the image.
+  Band(const Window& whole, Int image_height, Int first_window, Int last_window);
+
+  Window window;
+  Int top = 0;
+  Int height = 0;
+};
+
 /// The dimensions of an NHWC image, all unknown if its rank is.
 Ints image_dims(const Type& image);
 inline Pair image_size(const Type& image) {
   const Ints dims = image_dims(image);
   return {dims[1], dims[2]};
 }
+
+/// A part of a batch of images, and of the windows on it. Each starts at a pixel of the whole.
+struct Strip {
+  Window window;
+  Image image{};
+  Image windows{};
+  Int first_pixel = 0;
+  Int first_window = 0;
+};
+
+/// Shares out a layer as whole images, or as bands of one. `elements` says how much work it is in all.
+void in_strips(const Window& window, const Image& image, const Image& windows, Int elements,
+               const std::function<void(const Strip&)>& work);
 
 /// Calls `visit(pixel, window_pixel, ky, kx)` for each place where a tap of a window meets the image, window by
 /// window. Pixels are counted through the whole batch: `pixel` in `image`, and `window_pixel` in `windows`.

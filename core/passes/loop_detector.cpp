@@ -29,6 +29,8 @@ Hash structural_hash(const Snapshot& graph) {
 
 bool LoopDetector::has_come_round(const Snapshot& graph, const Step& step, int number) {
   if (step.root == no_node) return false;
+  last_link_.resize(graph.id_limit());
+  previous_step_.resize(number + 1);
   const Link cause = last_link_[step.root];
   const Link link{.length = cause.length + 1, .step = number};
   previous_step_[number] = cause.step;

@@ -25,8 +25,8 @@ class LoopDetector {
     int step = 0;
   };
 
-  std::unordered_map<NodeId, Link> last_link_;
-  std::unordered_map<int, int> previous_step_;
+  std::vector<Link> last_link_;     ///< By node.
+  std::vector<int> previous_step_;  ///< By step.
   std::unordered_map<Hash, int> seen_after_step_;
   int longest_ = 0;
   int tip_ = 0;

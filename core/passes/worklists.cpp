@@ -63,15 +63,10 @@ void Worklists::notice(const Step& step) {
   for (const Change& change : step.changes) {
     if (change.after) offer(*change.after);
     wake(on_definition_, change.id);
-    const std::span<const ValueId> was = change.before ? change.before->operands : std::span<const ValueId>();
-    const std::span<const ValueId> is = change.after ? change.after->operands : std::span<const ValueId>();
-    for (std::size_t slot = 0; slot < std::max(was.size(), is.size()); ++slot) {
-      const ValueId from = slot < was.size() ? was[slot] : ValueId();
-      const ValueId to = slot < is.size() ? is[slot] : ValueId();
-      if (from == to) continue;
+    for_each_rewiring(change.before, change.after, [&](std::uint32_t, ValueId from, ValueId to) {
       wake(on_uses_, from.node);
       wake(on_uses_, to.node);
-    }
+    });
   }
 }
 

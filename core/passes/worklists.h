@@ -22,7 +22,9 @@ class Worklists {
 
  private:
   struct Waiter {
-    std::size_t pass;
+    Waiter(std::size_t index, NodeId node) : pass(static_cast<std::uint32_t>(index)), root(node) {}
+
+    std::uint32_t pass;
     NodeId root;
 
     bool operator==(const Waiter&) const = default;

@@ -29,7 +29,7 @@ DType dtype(const flatbuffers::String* text) {
 
 class Reader {
  public:
-  explicit Reader(std::string contents) : file_(std::move(contents)) {}
+  explicit Reader(const Path& path) : file_(path) {}
 
   Recording run() {
     flatbuffers::Verifier verifier = file_.verifier();
@@ -147,6 +147,23 @@ class Reader {
     return std::make_shared<const NodeData>(std::move(data));
   }
 
+  NodeVersion after(const r::Change& item, const NodeVersion& before) {
+    if (item.after() != nullptr) return node(item.id(), *item.after());
+    expect(before != nullptr, "a step changes a node that does not exist");
+    if (item.rewired() == nullptr) return nullptr;
+    NodeData data = *before;
+    for (const r::Rewiring* rewiring : *item.rewired()) {
+      const ValueId to = value(&rewiring->to());
+      expect(rewiring->slot() < data.operands.size() && (!to || to.node < id_limit_),
+             "a node refers to one that does not exist");
+      data.operands[rewiring->slot()] = to;
+    }
+    // Attributes and most operands are shared with the version before.
+    file_.allowance().admit({.name = data.name, .results = data.results, .problem = data.problem});
+    file_.allowance().spend((data.origins.size() * sizeof(NodeId)) + (data.operands.size() / 4));
+    return std::make_shared<const NodeData>(std::move(data));
+  }
+
   static void expect_place(const Snapshot& graph, NodeId id) {
     if (!graph.contains(id)) {
       expect(graph.members({id, 0}).empty() && graph.members({id, 1}).empty(), "a region outlives its node");
@@ -192,11 +209,9 @@ class Reader {
     }
     for (const r::Change* change : *item.changes()) {
       const NodeId id = change->id();
-      expect(id < id_limit_ && (result.changes.empty() || id > result.changes.back().id) &&
-                 (existed(id) || change->after() != nullptr),
+      expect(id < id_limit_ && (result.changes.empty() || id > result.changes.back().id),
              "a step changes a node that does not exist");
-      result.changes.push_back(
-          {id, graph.version(id), change->after() != nullptr ? node(id, *change->after()) : nullptr});
+      result.changes.push_back({id, graph.version(id), after(*change, graph.version(id))});
       graph.put(id, result.changes.back().after);
     }
     for (const Change& change : result.changes) expect_place(graph, change.id);
@@ -271,7 +286,7 @@ Recording read_recording(const Path& path) {
   return concerning(to_string(path), [&] {
     std::error_code error;
     require(file_size(path, error) < 2 * gibibyte || error, "it is over the limit of 2 GiB for a recording");
-    return Reader(read_file(path)).run();
+    return Reader(path).run();
   });
 }
 

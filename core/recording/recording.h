@@ -14,7 +14,7 @@ using Texts = std::map<std::string, std::string, std::less<>>;
 
 /// All that is needed to look at a compilation on another machine, without its scripts or plug-ins.
 struct Recording {
-  static constexpr std::uint32_t format_version = 1;
+  static constexpr std::uint32_t format_version = 2;
 
   std::string pipeline;
   Knobs knobs;

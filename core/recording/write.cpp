@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/formats/flat_output.h"
 #include "core/recording/recording.h"
 
 namespace passlens {
@@ -10,9 +11,15 @@ namespace {
 using flatbuffers::Offset;
 namespace r = recorded;
 
+bool differ_only_in_wiring(NodeData a, const NodeData& b) {
+  if (a.operands.size() != b.operands.size()) return false;
+  a.operands = b.operands;
+  return a == b;
+}
+
 class Writer {
  public:
-  std::span<const std::byte> run(const Recording& recording) {
+  void run(const Path& path, const Recording& recording) {
     const History& history = *recording.history;
     const Ending& ending = recording.compilation.ending;
     const auto each_text = [&](const auto& entry) {
@@ -35,7 +42,7 @@ class Writer {
             list(recording.edits.moves, [&](const Move& move) { return text(to_string(move)); }),
             list(recording.edits.strategies,
                  [&](const auto& entry) { return text(fmt::format("{}={}", entry.first, to_string(entry.second))); })));
-    return std::as_bytes(std::span(out_.GetBufferPointer(), out_.GetSize()));
+    file_.write(path, "a recording");
   }
 
  private:
@@ -67,18 +74,10 @@ class Writer {
   }
 
   Offset<r::Tensor> tensor(const Tensor& contents) {
-    constexpr std::size_t alignment = 16;
-    constexpr std::size_t room_for_the_rest = std::size_t{256} << 20U;
     if (!contents) return 0;
-    const std::span<const std::byte> bytes = contents.bytes();
-    const auto [entry, is_new] = buffers_.try_emplace(bytes.data());
-    if (is_new) {
-      require(out_.GetSize() + bytes.size() + room_for_the_rest < FLATBUFFERS_MAX_BUFFER_SIZE,
-              "the history is over the 2 GiB that a recording can hold");
-      out_.ForceVectorAlignment(bytes.size(), 1, alignment);
-      entry->second = out_.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-    }
-    return r::CreateTensor(out_, text(to_string(contents.dtype())), out_.CreateVector(contents.dims()), entry->second);
+    return file_.table_with(contents, r::Tensor::VT_DATA, [&](FlatOutput::Data data) {
+      return r::CreateTensor(out_, text(to_string(contents.dtype())), out_.CreateVector(contents.dims()), data);
+    });
   }
 
   Offset<r::Type> type(const Type& item) {
@@ -112,6 +111,17 @@ class Writer {
         text(item.problem));
   }
 
+  Offset<r::Change> change(const Change& item) {
+    if (!item.after) return r::CreateChange(out_, item.id);
+    if (!item.before || !differ_only_in_wiring(*item.before, *item.after))
+      return r::CreateChange(out_, item.id, node(*item.after));
+    std::vector<r::Rewiring> rewired;
+    for_each_rewiring(item.before, item.after, [&](std::uint32_t slot, ValueId, ValueId to) {
+      rewired.emplace_back(slot, r::Value(to.node, to.result));
+    });
+    return r::CreateChange(out_, item.id, 0, out_.CreateVectorOfStructs(rewired));
+  }
+
   Offset<r::Step> step(const Step& item) {
     const auto edit = [&](const Edit& e) {
       const r::Value subject(e.subject.node, e.subject.result);
@@ -119,9 +129,9 @@ class Writer {
       return r::CreateEdit(out_, static_cast<std::uint8_t>(e.kind), &subject, &other, text(e.detail),
                            text(e.source.file), e.source.line);
     };
-    const auto change = [&](const Change& c) { return r::CreateChange(out_, c.id, c.after ? node(*c.after) : 0); };
     return r::CreateStep(out_, text(item.phase), text(item.pass), text(item.rule), item.root, list(item.edits, edit),
-                         list(item.changes, change), out_.CreateVector(item.read), item.loss, text(item.failure));
+                         list(item.changes, [&](const Change& each) { return change(each); }),
+                         out_.CreateVector(item.read), item.loss, text(item.failure));
   }
 
   Offset<r::Tally> tally(const Tally& item) {
@@ -144,15 +154,15 @@ class Writer {
     return r::CreateReport(out_, list(item.steps, verdict), list(item.findings, finding), text(item.why_unchecked));
   }
 
-  flatbuffers::FlatBufferBuilder out_;
+  FlatOutput file_;
+  flatbuffers::FlatBufferBuilder& out_ = file_.builder;
   std::unordered_map<std::string, Offset<flatbuffers::String>> texts_;
-  std::unordered_map<const std::byte*, Offset<flatbuffers::Vector<std::uint8_t>>> buffers_;
 };
 
 }  // namespace
 
 void write_recording(const Path& path, const Recording& recording) {
-  concerning(to_string(path), [&] { write_file(path, Writer().run(recording)); });
+  concerning(to_string(path), [&] { Writer().run(path, recording); });
 }
 
 }  // namespace passlens

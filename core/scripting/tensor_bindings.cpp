@@ -107,7 +107,7 @@ int compute(lua_State* lua) {
   for_each_item(lua, 2, "the operands", [&] {
     operands.emplace_back(to_tensor(lua, -1, operands.empty() ? DType::f32 : operands[0].dtype()));
   });
-  node.operands.assign(operands.size(), {0});
+  node.operands = std::vector(operands.size(), ValueId{0});
   const Terms results = concerning(op.name, [&] { return apply_op(Snapshot(), node, operands); });
   require(!results.empty() && lua_checkstack(lua, static_cast<int>(results.size())) != 0,
           "{} has no results to compute", op.name);

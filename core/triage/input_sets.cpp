@@ -10,7 +10,7 @@ namespace {
 using Kind = InputSet::Kind;
 
 /// A large tensor repeats after this many elements. It is a prime, so no two rows or channels line up.
-constexpr std::size_t period = 16381;
+constexpr Int period = 16381;
 /// The usual sets show the effect of a constant between these sizes.
 constexpr double small_enough = 5e-6;
 constexpr double large_enough = 100;
@@ -43,17 +43,32 @@ double draw_steps(InputSet set, Random& random, DType dtype, Int zero_point) {
   return static_cast<double>(zero_point) + std::round(x * (set.scale < 1 ? 2 / set.scale : deviation));
 }
 
+Tensor draws(InputSet set, Int seed, DType dtype, const Ints& zero_points, Int count) {
+  Random random(hash_of(set.kind, set.scale, seed).low);
+  return dispatch_any(dtype, [&]<class T>(T) {
+    return Tensor::build<T>({count}, [&](std::span<T> out) {
+      for (T& element : out)
+        element =
+            convert<T>(zero_points.empty() ? draw(set, random, dtype) : draw_steps(set, random, dtype, zero_points[0]));
+    });
+  });
+}
+
 Tensor compute_injected(const Job& job, const Kind& kind, const double& scale, const Int& seed,
                         const Ints& zero_points) {
-  Random random(hash_of(kind, scale, seed).low);
-  return dispatch_any(job.result.dtype, [&]<class T>(T) {
-    return Tensor::build<T>(job.result.dims(), [&](std::span<T> out) {
-      for (T& element : out.first(std::min(period, out.size())))
-        element = convert<T>(zero_points.empty() ? draw({kind, scale}, random, job.result.dtype)
-                                                 : draw_steps({kind, scale}, random, job.result.dtype, zero_points[0]));
-      for (std::size_t at = period; at < out.size(); at += period)
-        std::copy_n(out.begin(), std::min(period, out.size() - at), &out[at]);
-    });
+  // Step after step asks for the same few series, and drawing costs far more than copying.
+  constexpr std::size_t most_remembered = 64;
+  thread_local std::unordered_map<Hash, Tensor> remembered;
+  if (remembered.size() > most_remembered) remembered.clear();
+  const DType dtype = job.result.dtype;
+  const Int count = element_count(job.result.dims());
+  Tensor& series = remembered[hash_of(kind, scale, seed, dtype, zero_points)];
+  if (series.size() < std::min(count, period))
+    series = draws({kind, scale}, seed, dtype, zero_points, std::min(count, period));
+  return Tensor::build(dtype, job.result.dims(), [&](std::byte* out) {
+    const auto size = static_cast<Int>(size_of(dtype));
+    for (Int at = 0; at < count; at += period)
+      out = std::copy_n(series.bytes().data(), std::min(period, count - at) * size, out);
   });
 }
 

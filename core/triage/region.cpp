@@ -25,13 +25,14 @@ bool is_in_rewritten_owner(const Snapshot& after, const Step& step, NodeId id) {
 }
 
 /// Equal integers are no proof if they now stand for other numbers, so such a step is judged past the reader.
-bool reads_new_units(const Snapshot& before, const Snapshot& after, NodeId id) {
-  return before.contains(id) &&
-         !std::ranges::equal(before[id].operands, after[id].operands, [&](ValueId was, ValueId is) {
-           if (!was || !is) return true;
-           const auto& [old, now] = std::pair(before.type(was).quantization, after.type(is).quantization);
-           return !old || !now || *old == *now;
-         });
+bool reads_new_units(const Snapshot& before, const Snapshot& after, Use use) {
+  if (!before.contains(use.user)) return false;
+  if (before[use.user].operands.size() != after[use.user].operands.size()) return true;
+  const ValueId was = before.operand(use);
+  const ValueId is = after.operand(use);
+  if (!was || !is) return false;
+  const auto& [old, now] = std::pair(before.type(was).quantization, after.type(is).quantization);
+  return old && now && *old != *now;
 }
 
 }  // namespace
@@ -40,10 +41,10 @@ Region region_of(const Snapshot& before, const Snapshot& after, const Step& step
   Region region{.inside = {step.read.begin(), step.read.end()}};
   std::set<ValuePair> pairs;
   std::set<NodeId> affected;  // Living nodes whose results may not be what they were.
-  std::vector<NodeId> readers;
+  std::vector<Use> readers;
   const auto affect = [&](NodeId id) {
     if (!affected.insert(id).second) return;
-    for (const Use use : after.uses(id)) readers.push_back(use.user);
+    std::ranges::copy(after.uses(id), std::back_inserter(readers));
   };
   for (const Change& change : step.changes) {
     const bool is_the_rules_work = !change.before || !change.after || step.edits_in_place(change.id);
@@ -51,29 +52,26 @@ Region region_of(const Snapshot& before, const Snapshot& after, const Step& step
     if (!change.after) continue;
     if (is_the_rules_work && !change.after->is(Category::output)) {
       affect(change.id);
-    } else if (!change.before || change.before->operands != change.after->operands) {
-      readers.push_back(change.id);
+    } else {
+      for_each_rewiring(change.before, change.after,
+                        [&](std::uint32_t slot, ValueId, ValueId) { readers.push_back({change.id, slot}); });
     }
   }
 
-  std::set<NodeId> outside;
-  while (!readers.empty()) {
-    const NodeId id = readers.back();
-    readers.pop_back();
+  for (std::size_t next = 0; next < readers.size(); ++next) {
+    const NodeId id = readers[next].user;
     const bool is_looked_through =
-        (reach == Reach::reads && region.inside.contains(id)) || reads_new_units(before, after, id);
+        (reach == Reach::reads && region.inside.contains(id)) || reads_new_units(before, after, readers[next]);
     if (is_looked_through && !after[id].results.empty()) {
       region.inside.insert(id);
       affect(id);
     }
-    if (!affected.contains(id)) outside.insert(id);
   }
-  for (const NodeId id : outside) {
-    if (is_in_rewritten_owner(after, step, id)) continue;
+  for (const auto [id, slot] : readers) {
+    if (affected.contains(id) || is_in_rewritten_owner(after, step, id)) continue;
     region.inside.erase(id);
     const NodeData& is = after[id];
-    const NodeData* was = is.is(Category::output) ? former_output(before, step, is) : &before[id];
-    for (std::size_t slot = 0; was != nullptr && slot < is.operands.size(); ++slot) {
+    if (const NodeData* was = is.is(Category::output) ? former_output(before, step, is) : &before[id]) {
       const ValuePair pair{was->operands[slot], is.operands[slot]};
       if (pair.before != pair.after || affected.contains(pair.after.node)) pairs.insert(pair);
     }

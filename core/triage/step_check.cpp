@@ -2,11 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include <atomic>
-#include <future>
-#include <thread>
-
 #include "core/ir/text.h"
+#include "core/ir/threads.h"
 #include "core/triage/input_sets.h"
 
 namespace passlens::triage {
@@ -19,8 +16,8 @@ constexpr Int most_rounds = 16;
 /// Made-up values can make any loop endless.
 constexpr Int most_injected_iterations = 64;
 constexpr Int steering_rounds = 12;
-constexpr Int worth_a_thread = 1 << 14;
-constexpr std::size_t injected_memory = std::size_t{32} << 20U;
+/// No later step meets the same injected values, and memory that is used again at once is still in the cache.
+constexpr std::size_t injected_memory = std::size_t{64} << 10U;
 
 /// Both sides of a region, on real or on injected values at its boundary.
 class Trial {
@@ -60,6 +57,14 @@ class Trial {
         Comparison::Result::differs,
         Mismatch{
             .pair = pair, .before = memo.compute(sides_.before[pair], check_.stop), .after = {}, .failure = failure_}};
+  }
+
+  /// Later steps go on with the old side's values, and have the constants in the graph.
+  void release(Memo& memo) const {
+    for (std::size_t pair = 0; pair < sides_.after.size(); ++pair) {
+      if (sides_.after[pair].key() != sides_.before[pair].key()) memo.forget(sides_.after[pair]);
+      if (sides_.sources.empty()) memo.forget(sides_.before[pair]);
+    }
   }
 
  private:
@@ -128,30 +133,23 @@ bool has_node(const StepCheck& check, const Region& region, const std::function<
 std::vector<Comparison> run_injected(const StepCheck& check, const Region& region, const std::vector<InputSet>& sets,
                                      Int rounds, bool in_parallel) {
   std::vector<Comparison> comparisons(sets.size() * rounds);
-  std::atomic<std::size_t> next = 0;
   const bool has_loop = has_node(check, region, [](const Op& op) { return op.flow == Flow::loop; });
   const Int cap =
       std::min(LoopLimits::iteration_cap(), has_loop ? most_injected_iterations : std::numeric_limits<Int>::max());
-  const auto work = [&] {
+  const auto run_trial = [&](Int i) {
     const LoopLimits limits(cap, check.stop);
     Memo memo(injected_memory);
-    for (std::size_t i = next++; i < comparisons.size(); i = next++) {
-      try {
-        Trial trial(check, region, sets[i / rounds], static_cast<Int>(i % rounds));
-        trial.build();
-        comparisons[i] = trial.run(memo);
-      } catch (const Error&) {
-        comparisons[i].has_gaps =
-            true;  // The old side does not take these values, so they say nothing about the new one.
-      }
+    try {
+      Trial trial(check, region, sets[i / rounds], i % rounds);
+      trial.build();
+      comparisons[i] = trial.run(memo);
+    } catch (const Error&) {
+      // The old side does not take these values, so they say nothing about the new one.
+      comparisons[i].has_gaps = true;
     }
   };
-  const std::size_t threads =
-      in_parallel ? std::min<std::size_t>(std::thread::hardware_concurrency(), comparisons.size()) : 1;
-  std::vector<std::future<void>> others;
-  while (others.size() + 1 < threads) others.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& other : others) other.get();
+  if (in_parallel) share(std::ssize(comparisons), run_trial);
+  for (Int i = 0; !in_parallel && i < std::ssize(comparisons); ++i) run_trial(i);
   return comparisons;
 }
 
@@ -178,6 +176,7 @@ Judgement StepCheck::judge(const Region& region) const {
     reached.build();
     if (reached.needs_no_arithmetic()) return {{Verdict::identical}};
     take(reached.run(reached_memo), "the model's own", false);
+    reached.release(reached_memo);
   } catch (const Error& error) {
     why_not_reached = intern(error.what());
     // A branch or a body need not work on values for which it does not run.
@@ -188,7 +187,7 @@ Judgement StepCheck::judge(const Region& region) const {
     finding->input_set = "the real operands of a region that did not run";
   }
   const Int elements = reached.varying_elements();
-  const bool in_parallel = elements >= worth_a_thread && why_not_reached.empty();
+  const bool in_parallel = why_not_reached.empty();
   const auto inject = [&](const std::vector<InputSet>& sets, Int fewest_rounds = 1) {
     const Int rounds = elements == 0 ? 0 : std::clamp<Int>(enough_elements / elements, fewest_rounds, most_rounds);
     const std::vector<Comparison> comparisons = run_injected(*this, region, sets, rounds, in_parallel);

@@ -15,8 +15,8 @@ Region with_readers_of_stored_elements(Region region, const Snapshot& before, co
   };
   for (const Change& change : step.changes) {
     if (!change.before || !change.after || !coco::is_object(*change.after)) continue;
-    const std::vector<ValueId>& was = change.before->operands;
-    const std::vector<ValueId>& is = change.after->operands;
+    const OperandList& was = change.before->operands;
+    const OperandList& is = change.after->operands;
     for (std::uint32_t slot = 0; slot < std::min(was.size(), is.size()); ++slot) {
       if (was[slot] != is[slot]) consider({change.id, slot}, before[was[slot].node], after[is[slot].node]);
     }

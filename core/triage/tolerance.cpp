@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "core/eval/inputs.h"
-#include "core/kernels/elementwise.h"
+#include "core/kernels/arithmetic.h"
 
 namespace passlens::triage {
 namespace {
@@ -90,7 +90,8 @@ class Shaking : public Evaluation {
           std::ranges::generate(words, [&] { return random_.bits(); });
           const auto chances = std::bit_cast<std::array<std::uint8_t, sizeof(words)>>(words);
           const std::span<const T> block = in.subspan(first, std::min(chances.size(), in.size() - first));
-          std::transform(block.begin(), block.end(), chances.begin(), &out[first], shake_one);
+          kernels::loop_over<T>(
+              [&] { std::transform(block.begin(), block.end(), chances.begin(), &out[first], shake_one); });
         }
         for (std::size_t i = 0; spares_exact_ && i < out.size(); ++i) {
           if (looks_exact(convert<double>(in[i]), tensor.dtype())) out[i] = in[i];
@@ -125,13 +126,18 @@ class Judge {
     with_elements(before_, before_, [&]<class T>(std::span<const T> was, std::span<const T>) {
       const auto limit = static_cast<T>(ceiling_);
       std::vector<T> largest(channels_, std::isfinite(ceiling_) ? 1 : -1);
-      for (std::size_t row = 0; row < was.size(); row += channels_) {
-        std::transform(largest.begin(), largest.end(), &was[row], largest.begin(),
-                       [limit](T most, T x) { return std::abs(x) > most && std::abs(x) < limit ? std::abs(x) : most; });
-      }
-      int skipped = 0;
-      for (const T x : was) skipped |= std::abs(x) < limit ? 0 : 1;
-      has_gaps_ = skipped != 0;
+      std::vector<T> skipped(channels_);
+      kernels::vectorised([=, count = channels_, most = largest.data(), gaps = skipped.data()] {
+        for (std::size_t row = 0; row < was.size(); row += count) {
+          for (std::size_t c = 0; c < count; ++c) {
+            const T size = std::abs(was[row + c]);
+            const T counted = size < limit ? size : -1;
+            most[c] = counted > most[c] ? counted : most[c];
+            gaps[c] = counted < gaps[c] ? counted : gaps[c];
+          }
+        }
+      });
+      has_gaps_ = std::ranges::min(skipped) < 0;
       const double overall = largest_ = std::ranges::max(largest);
       const double ulp = ulp_of(before_.dtype());
       for (std::size_t c = 0; c < channels_; ++c) {
@@ -211,14 +217,16 @@ class Judge {
   void scan_floats(std::span<const T> was, std::span<const T> is, const Consider& consider) const {
     std::vector<T> bounds(channels_);
     for (std::size_t c = 0; c < channels_; ++c) bounds[c] = static_cast<T>(bounds_[c] + (noise_allowed * noise_[c]));
-    for (std::size_t row = 0; row < was.size(); row += channels_) {
-      int beyond = 0;  // Counted first, because this loop vectorises and nearly every row is fine.
-      for (std::size_t c = 0; c < channels_; ++c) beyond += std::abs(is[row + c] - was[row + c]) <= bounds[c] ? 0 : 1;
-      for (std::size_t i = row; beyond > 0 && i < row + channels_; ++i) {
-        if (std::abs(was[i]) < ceiling_)
-          consider(i, std::isfinite(is[i]) ? std::abs(double{is[i]} - was[i]) : HUGE_VAL, bounds[i - row]);
+    kernels::vectorised([&, count = channels_] {
+      for (std::size_t row = 0; row < was.size(); row += count) {
+        int beyond = 0;  // Counted first, because this loop vectorises and nearly every row is fine.
+        for (std::size_t c = 0; c < count; ++c) beyond += std::abs(is[row + c] - was[row + c]) <= bounds[c] ? 0 : 1;
+        for (std::size_t i = row; beyond > 0 && i < row + count; ++i) {
+          if (std::abs(was[i]) < ceiling_)
+            consider(i, std::isfinite(is[i]) ? std::abs(double{is[i]} - was[i]) : HUGE_VAL, bounds[i - row]);
+        }
       }
-    }
+    });
   }
 
   Tensor before_;
@@ -242,13 +250,17 @@ Comparison differing(Mismatch mismatch, std::size_t pair) {
 
 Comparison compare(const Sides& sides, Memo& memo, double loss, int most_trials, const std::stop_token& stop) {
   using enum Comparison::Result;
-  const std::vector<Tensor> before = memo.compute(sides.before, stop);
-  std::vector<Tensor> after;
+  // Together, so that what the sides have in common is computed once.
+  Terms both = sides.before;
+  both.insert(both.end(), sides.after.begin(), sides.after.end());
+  std::vector<Tensor> tensors;
   try {
-    after = memo.compute(sides.after, stop);
+    tensors = memo.compute(both, stop);
   } catch (const Error& error) {
-    return differing({.before = before.front(), .after = {}, .failure = error.what()}, 0);
+    return differing({.before = memo.compute(sides.before, stop).front(), .after = {}, .failure = error.what()}, 0);
   }
+  const auto before = std::span(tensors).first(sides.before.size());
+  const auto after = std::span(tensors).last(sides.after.size());
 
   const auto beyond_noise = [&](Judge& judge, std::size_t pair) {
     std::optional<Mismatch> mismatch = judge.worst();

@@ -14,7 +14,7 @@ std::vector<NodeId> post_order_within(const Snapshot& graph, std::set<NodeId> me
   std::erase_if(members, [&](NodeId id) { return !graph.contains(id); });
   while (!members.empty()) {
     for (std::vector<Use> path{{.user = members.extract(members.begin()).value()}}; !path.empty();) {
-      const std::vector<ValueId>& operands = graph[path.back().user].operands;
+      const OperandList& operands = graph[path.back().user].operands;
       if (path.back().slot == operands.size()) {
         order.push_back(path.back().user);
         path.pop_back();

@@ -75,6 +75,30 @@ class InterpreterTest : public QObject {
     }
   }
 
+  void of_a_long_chain_a_memo_keeps_what_was_asked_for_and_a_link_now_and_then() {
+    constexpr Int count = 100'000;
+    Terms chain{Tensor::filled(DType::f32, {count}, 1)};
+    while (chain.size() <= 40)
+      chain.push_back(derive(chain[0].type(), {chain.back()}, [](const Job& job) { return job[0]; }));
+    Memo memo(1U << 30U);
+    for (int asked = 0; asked < 2; ++asked) memo.compute(chain.back());
+    QCOMPARE(memo.kernel_runs(), 40U);
+    QVERIFY(memo.bytes() <= 10 * count * sizeof(float));
+    memo.compute(chain[19]);
+    QVERIFY(memo.kernel_runs() < 45);
+  }
+
+  void a_convolution_is_not_computed_again_when_its_filter_changes_layout() {
+    const Written w("tf.Conv2D($f32[1,5,5,2]{~}, f32[3,3,2,4]{~}, strides={1,1,1,1}, padding='SAME')");
+    const Run run(w.graph, builtin_pipeline("tflite"));
+    VERIFY_MENTIONS(run.rules(), "Conv2D");
+    Memo memo(plenty);
+    memo.compute(output(w.graph, w.given));
+    const std::size_t runs = memo.kernel_runs();
+    memo.compute(output(Cursor(run.history, 1).graph(), w.given));
+    QCOMPARE(memo.kernel_runs(), runs);
+  }
+
   void an_evaluation_can_be_cancelled() {
     const Written w("Tanh($f32[4]{~})");
     std::stop_source source;

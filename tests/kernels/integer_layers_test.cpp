@@ -84,7 +84,7 @@ class IntegerLayersTest : public QObject {
     const Term filter = numbers(DType::i8, {48, 3, 2, 2}, false);
     for (const auto padding : {k::Window::Padding::same, k::Window::Padding::given}) {
       const k::Window window{.size = {3, 2}, .strides = {2, 1}, .dilations = {3, 1}, .padding = padding};
-      int calls = 0;
+      std::atomic<int> calls = 0;
       const auto layer = [&](const Term& image, const k::Window& part) {
         ++calls;
         return k::integer_conv2d(image, filter, part, {.input = 5});

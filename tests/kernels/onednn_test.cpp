@@ -26,6 +26,17 @@ class OnednnTest : public QObject {
              "MatMul(f32[2,1,50,60], f32[3,60,70])",
              "MatMul(f32[2,60,50], f32[60,70], transpose_a=true)",
              "MatMul(f32[60,50], f32[70,60], transpose_a=true, transpose_b=true)",
+             // These are cut up: into strips of rows, by channels, and by rows of a matrix.
+             "Conv2D(f32[1,61,50,8], f32[16,3,3,8], strides={2,1}, pads={1,2,1,1})",
+             "Conv2D(f32[3,40,40,8], f32[16,5,3,8], dilations={3,1}, pads={9,7,0,1})",
+             "Conv2D(f32[1,2,400,32], f32[16,3,3,32], pads={4,4,1,1})",
+             "DepthwiseConv2D(f32[1,57,48,24], f32[1,5,5,24], strides={2,2}, same=true)",
+             "Conv2D(f32[1,6,5,96], f32[200,3,3,96], same=true)",
+             "tf.Conv2D(f32[2,5,5,64], f32[3,3,64,130], strides={1,2,2,1}, padding='SAME')",
+             "FullyConnected(f32[5,300], f32[333,300])",
+             "MatMul(f32[3,300], f32[300,333])",
+             "MatMul(f32[501,96], f32[96,80])",
+             "MatMul(f32[7,1,64,48], f32[3,48,64])",
          }) {
       QTest::newRow(graph) << QByteArray(graph);
     }

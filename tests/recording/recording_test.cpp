@@ -144,15 +144,21 @@ class RecordingTest : public QObject {
     COMPARE_TEXT(read_file(path), "old");
   }
 
-  /// Made in resources/examples by `check shared.pbtxt --passes careless_fusion.lua -o`. Never make it again.
-  void format_version_1_still_opens() {
+  /// Each was made in resources/examples by `check shared.pbtxt --passes careless_fusion.lua -o`. Never make one again.
+  void every_format_version_still_opens_data() {
+    QTest::addColumn<QString>("name");
+    for (std::uint32_t version = 1; version <= Recording::format_version; ++version)
+      QTest::addRow("%u", version) << QString("version_%1.passlens").arg(version);
+  }
+  void every_format_version_still_opens() {
+    QFETCH(QString, name);
     const Path folder = path_from(PASSLENS_SOURCE_DIR) / "tests" / "recording";
-    const Recording recording = read_recording(folder / "version_1.passlens");
+    const Recording recording = read_recording(folder / name.toStdString());
     const int step = recording.report.value_or(triage::Report()).findings.at(0).step;
     COMPARE_TEXT(recording.history->step(step).rule, "CarelessFuseRelu");
     VERIFY_MENTIONS(recording.sources.at("careless_fusion.lua"), "replace(relu):with(conv)");
     QVERIFY(recording.inputs.at("image").dims() == Ints({1, 6, 6, 2}));
-    QCOMPARE(Command(folder, "check version_1.passlens --json").first_bad()["step"].toInt(), step);
+    QCOMPARE(Command(folder, "check " + name.toStdString() + " --json").first_bad()["step"].toInt(), step);
   }
 };
 

@@ -100,7 +100,7 @@ Contents read_model(Reading reading, const std::vector<std::string>& chosen_outp
 
 }  // namespace
 
-Reading::Reading(std::string contents, Format format)
+Reading::Reading(FlatFile contents, Format format)
     : file(std::move(contents)),
       model(verified(file)),
       envelope{format, file.text(model.description())},
@@ -138,7 +138,7 @@ std::optional<Format> format_of(const Path& path) {
 
 Contents read(const Path& path, const std::vector<std::string>& outputs) {
   return concerning(to_string(path), [&] {
-    std::string contents = read_file(path);
+    FlatFile contents(path);
     const std::optional<Format> format = format_of(path);
     if (!format) fail("it is cut off or damaged: it has neither TFLite's identifier nor Circle's");
     return read_model(Reading(std::move(contents), *format), outputs);

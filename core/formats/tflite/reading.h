@@ -19,7 +19,7 @@ const T& item_at(const flatbuffers::Vector<flatbuffers::Offset<T>>* items, Int i
 
 /// A verified file, and what has been made of it so far.
 struct Reading {
-  Reading(std::string contents, Format format);
+  Reading(FlatFile contents, Format format);
 
   bool is_circle() const { return envelope.format == Format::circle; }
   const SubGraph& subgraph_at(Int index) const { return item_at(model.subgraphs(), index, "subgraph"); }

@@ -4,6 +4,7 @@
 
 #include "core/dialects/tfl.h"
 #include "core/dialects/tfl_flow.h"
+#include "core/formats/flat_output.h"
 #include "core/formats/tflite/options.h"
 #include "core/formats/tflite/runtime.h"
 #include "core/formats/tflite/tflite.h"
@@ -14,18 +15,6 @@ namespace passlens::tflite {
 namespace {
 
 using flatbuffers::Offset;
-
-/// Room for everything, so that the builder never has to move the weights.
-std::size_t estimate_size(const Snapshot& graph) {
-  constexpr std::size_t per_node = 512;
-  std::size_t size = 4 * per_node;
-  for (const NodeId id : graph.ids()) {
-    const NodeData& node = graph[id];
-    size += per_node + node.name.size() + (node.is(Category::constant) ? node.tensor().bytes().size() : 0);
-  }
-  require(size < FLATBUFFERS_MAX_BUFFER_SIZE, "the model is over the 2 GiB that a TFLite file can hold");
-  return size;
-}
 
 /// For a graph that came in another format.
 Envelope plain_envelope(const Snapshot& graph) {
@@ -45,15 +34,15 @@ int version_of(const Snapshot& graph, const NodeData& node) {
 class Writer {
  public:
   Writer(const Snapshot& graph, Format format, Envelope envelope)
-      : graph_(graph), format_(format), envelope_(std::move(envelope)), builder_(estimate_size(graph)) {}
+      : graph_(graph), format_(format), envelope_(std::move(envelope)) {}
 
-  std::span<const std::byte> run() {
+  FlatOutput& run() {
     buffers_.push_back(CreateBuffer(builder_));
     regions_.emplace_back();
     // Writing one subgraph may add more to the list.
     while (subgraphs_.size() < regions_.size()) subgraphs_.push_back(add_subgraph(regions_[subgraphs_.size()]));
     finish();
-    return std::as_bytes(std::span(builder_.GetBufferPointer(), builder_.GetSize()));
+    return file_;
   }
 
  private:
@@ -134,17 +123,16 @@ class Writer {
     return name;
   }
 
-  std::uint32_t add_buffer(std::span<const std::byte> bytes) {
-    constexpr std::size_t alignment = 16;
+  std::uint32_t add_buffer(const passlens::Tensor& contents) {
+    const std::span<const std::byte> bytes = contents.bytes();
     constexpr std::size_t worth_hashing = 4096;
     const Hash key = bytes.size() <= worth_hashing
                          ? hash_bytes(bytes)
                          : hash_of(reinterpret_cast<std::uintptr_t>(bytes.data()), bytes.size());
     const auto [entry, is_new] = buffer_of_.try_emplace(key, buffers_.size());
     if (is_new) {
-      builder_.ForceVectorAlignment(bytes.size(), 1, alignment);
-      const auto data = builder_.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-      buffers_.push_back(CreateBuffer(builder_, data));
+      const auto create = [&](FlatOutput::Data data) { return CreateBuffer(builder_, data); };
+      buffers_.push_back(file_.table_with(contents, Buffer::VT_DATA, create));
     }
     return entry->second;
   }
@@ -225,8 +213,7 @@ class Writer {
     for (std::uint32_t i = 0; i < node.results.size(); ++i) {
       const auto fixed = fixed_names_.find({node.id, i});
       const std::string name = fixed != fixed_names_.end() ? fixed->second : unique_name(value_name(node, i));
-      outputs.push_back(
-          add_tensor(name, node.results[i], has_contents ? add_buffer(node.tensor().bytes()) : 0, is_variable));
+      outputs.push_back(add_tensor(name, node.results[i], has_contents ? add_buffer(node.tensor()) : 0, is_variable));
       tensor_of_[{node.id, i}] = outputs.back();
     }
     if (!computes) return;
@@ -254,7 +241,7 @@ class Writer {
     Int shape = 0;
     if (type.is_static()) {
       const passlens::Tensor dims = passlens::Tensor::indices(type.dims());
-      shape = add_tensor(unique_name(output.name + "/shape"), dims.type(), add_buffer(dims.bytes()));
+      shape = add_tensor(unique_name(output.name + "/shape"), dims.type(), add_buffer(dims));
     } else {
       shape =
           add_tensor(unique_name(output.name + "/shape"), {DType::i32, Ints{type.shape ? type.rank() : unknown_dim}});
@@ -285,7 +272,8 @@ class Writer {
     for (const Signature& signature : envelope_.signatures) signatures.push_back(add_signature(signature));
     std::vector<Offset<Metadata>> metadata;
     for (const auto& [name, bytes] : envelope_.metadata) {
-      const std::uint32_t buffer = add_buffer(std::as_bytes(std::span(bytes)));
+      const std::uint32_t buffer =
+          add_buffer(passlens::Tensor::view(DType::u8, {std::ssize(bytes)}, std::as_bytes(std::span(bytes)), nullptr));
       metadata.push_back(CreateMetadata(builder_, builder_.CreateString(name), buffer));
     }
     builder_.Finish(CreateModelDirect(builder_, schema_version, &codes_, &subgraphs_, envelope_.description.c_str(),
@@ -296,7 +284,8 @@ class Writer {
   const Snapshot& graph_;
   Format format_;
   Envelope envelope_;
-  flatbuffers::FlatBufferBuilder builder_;
+  FlatOutput file_;
+  flatbuffers::FlatBufferBuilder& builder_ = file_.builder;
   std::vector<RegionId> regions_;  ///< By the index of their subgraph.
   std::vector<Offset<SubGraph>> subgraphs_;
   std::vector<Offset<Buffer>> buffers_;
@@ -317,8 +306,8 @@ class Writer {
 void write(const Path& path, const Snapshot& graph, Format format, const std::optional<Envelope>& envelope) {
   if (envelope && !envelope->unkept.empty()) fail("{}: an export cannot keep {}", to_string(path), envelope->unkept);
   Writer writer(graph, format, envelope ? *envelope : plain_envelope(graph));
-  const std::span<const std::byte> bytes = writer.run();
-  concerning(to_string(path), [&] { write_file(path, bytes); });
+  FlatOutput& file = writer.run();
+  concerning(to_string(path), [&] { file.write(path, "a TFLite file"); });
 }
 
 }  // namespace passlens::tflite

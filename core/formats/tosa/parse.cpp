@@ -18,7 +18,7 @@ std::vector<const T*> items_of(const flatbuffers::Vector<flatbuffers::Offset<T>>
 
 class Parser {
  public:
-  explicit Parser(std::string file) : file_(std::move(file)), verifier_(file_.verifier()) {}
+  explicit Parser(FlatFile file) : file_(std::move(file)), verifier_(file_.verifier()) {}
 
   Program run() {
     require(wire::VerifyGraphBuffer(verifier_), "{}", damaged);
@@ -133,6 +133,6 @@ const Block& Program::block_named(const std::string& name, const Block& from) co
   return blocks[block->second];
 }
 
-Program parse(std::string file) { return Parser(std::move(file)).run(); }
+Program parse(FlatFile file) { return Parser(std::move(file)).run(); }
 
 }  // namespace passlens::tosa

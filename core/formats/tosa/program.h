@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/formats/flat_file.h"
 #include "core/ir/attribute.h"
 
 // What a file says, before it becomes a graph. Everything refers to everything else by name.
@@ -45,7 +46,7 @@ struct Program {
 };
 
 /// Verifies the bytes of a file, and gives what they say in the terms of version 1.0.
-Program parse(std::string file);
+Program parse(FlatFile file);
 
 /// Turns the operators of version 0.80 into those of 1.0.
 void upgrade(Program& program);

@@ -228,10 +228,10 @@ bool is_file(const Path& path) {
 
 Snapshot read(const Path& path, const std::vector<std::string>& outputs) {
   return concerning(to_string(path), [&] {
-    std::string contents = read_file(path);
+    FlatFile file(path);
     require(is_file(path), "it is cut off or damaged: it does not have TOSA's identifier");
-    const std::size_t size = contents.size();
-    return Reader(parse(std::move(contents)), size).run(outputs);
+    const std::size_t size = file.contents().size();
+    return Reader(parse(std::move(file)), size).run(outputs);
   });
 }
 

@@ -64,7 +64,7 @@ std::vector<Contrast> contrast(const Pair& pair) {
   }
   for (std::size_t side = 0; side < 2; ++side) {
     const Subject& subject = *pair.subjects[side];
-    const std::vector<ValueId>& operands = main[side]->operands;
+    const OperandList& operands = main[side]->operands;
     for (std::size_t slot = 0; slot < operands.size(); ++slot) {
       if (!operands[slot]) continue;
       const NodeData& source = subject.graph()[operands[slot].node];
