@@ -1,8 +1,8 @@
 #include "app/desktop.h"
 
 #include <QApplication>
+#include <QFileInfo>
 #include <QFileOpenEvent>
-#include <QFontDatabase>
 
 #include "app/platform.h"
 #include "views/style/text.h"
@@ -26,14 +26,17 @@ class FileOpener : public QObject {
 
 }  // namespace
 
+void provide_fonts() {
+  const QString own = views::qt_path(data_folder() / "fonts" / "fonts.conf");
+  const bool has_fonts = QFileInfo::exists("/etc/fonts/fonts.conf") || qEnvironmentVariableIsSet("FONTCONFIG_FILE") ||
+                         qEnvironmentVariableIsSet("FONTCONFIG_PATH");
+  if (!has_fonts && QFileInfo::exists(own)) qputenv("FONTCONFIG_FILE", own.toUtf8());
+}
+
 void introduce_application() {
   QApplication::setApplicationName("passlens");
   QApplication::setDesktopFileName("passlens");
   QApplication::setWindowIcon(QIcon(views::qt_path(data_folder() / "passlens.png")));
-  // Only the Linux archive brings one, for servers.
-  const Path font = data_folder() / "DejaVuSans.ttf";
-  if (std::error_code ignored; exists(font, ignored) && QFontDatabase::families().isEmpty())
-    QFontDatabase::addApplicationFont(views::qt_path(font));
 }
 
 void accept_files_from_desktop(views::MainWindow& window) {

@@ -4,7 +4,10 @@
 
 namespace passlens {
 
-/// Gives the application its name and its icon, and a font where the system has none.
+/// Where the system has no fonts, uses those of the Linux archive. It must come before the QApplication.
+void provide_fonts();
+
+/// Gives the application its name and its icon.
 void introduce_application();
 
 /// Opens the files that the desktop sends as events, which is what macOS does instead of passing arguments.

@@ -1,6 +1,7 @@
 #include "app/platform.h"
 
 #ifdef _WIN32
+#include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 
@@ -49,6 +50,8 @@ void prepare_console() {
       if (_fileno(stream) < 0) std::freopen("CONOUT$", "w", stream);
     }
   }
+  // What is printed is then the same on every system, line ends included.
+  if (_fileno(stdout) >= 0) _setmode(_fileno(stdout), _O_BINARY);
   static const UINT code_page_of_shell = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
   std::atexit([] {
