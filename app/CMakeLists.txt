@@ -15,7 +15,7 @@ target_link_libraries(passlens_flags PUBLIC passlens::core CLI11::CLI11)
 target_compile_definitions(passlens_flags PRIVATE PASSLENS_BIN_TO_DATA="../${data_dir}")
 
 add_executable(passlens-cli cli_main.cpp commands.cpp compare_command.cpp compiled.cpp grade_command.cpp
-               triage_commands.cpp)
+               isolation.cpp triage_commands.cpp)
 target_link_libraries(passlens-cli PRIVATE passlens_flags nlohmann_json::nlohmann_json)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
@@ -31,7 +31,6 @@ if(PASSLENS_WINDOW)
 endif()
 
 foreach(program IN LISTS programs)
-  target_compile_definitions(${program} PRIVATE PASSLENS_DATA_DIR="${data_dir}")
   if(WIN32)
     enable_language(RC)
     configure_file(${PROJECT_SOURCE_DIR}/packaging/windows/passlens.rc.in passlens.rc @ONLY)

@@ -88,7 +88,7 @@ int run_command_line(int argc, char** argv) {
       ->type_name("NAME")
       ->allow_extra_args(false);
   add_step(add_command("show", "Print the graph as text", commands::show));
-  commands::add_grade(app, argv[0], chosen);
+  commands::add_grade(app, chosen);
   app.add_subcommand("knobs", "List the knobs")->callback([&] { chosen = commands::knobs; });
   app.add_subcommand("ops", "List the supported ops")->callback([&] { chosen = commands::ops; });
 

@@ -12,9 +12,7 @@
 #endif
 
 namespace passlens {
-namespace {
 
-/// Not argv[0], which is only a name when the program was found on the PATH.
 Path own_program() {
 #ifdef _WIN32
   std::wstring name(UNICODE_STRING_MAX_CHARS, L'\0');
@@ -34,8 +32,6 @@ Path own_program() {
 #endif
 }
 
-}  // namespace
-
 Path data_folder() {
   const Path programs = own_program().parent_path();
   const bool is_in_bundle = programs.filename() == "MacOS";
@@ -45,13 +41,13 @@ Path data_folder() {
 void prepare_console() {
 #ifdef _WIN32
   // A program with a window starts with no console, and with no streams but those that were redirected.
-  if (AttachConsole(ATTACH_PARENT_PROCESS) != 0) {
-    for (FILE* stream : {stdout, stderr}) {
-      if (_fileno(stream) < 0) std::freopen("CONOUT$", "w", stream);
-    }
+  const bool borrows_console = AttachConsole(ATTACH_PARENT_PROCESS) != 0;
+  for (FILE* stream : {stdout, stderr}) {
+    if (_fileno(stream) < 0) std::freopen(borrows_console ? "CONOUT$" : null_device, "w", stream);
   }
   // What is printed is then the same on every system, line ends included.
   if (_fileno(stdout) >= 0) _setmode(_fileno(stdout), _O_BINARY);
+  if (borrows_console) return;  // The shell does not wait for a window, and goes on using its own code page.
   static const UINT code_page_of_shell = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
   std::atexit([] {

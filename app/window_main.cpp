@@ -5,7 +5,9 @@
 #include <QTimer>
 
 #include "app/compare_flags.h"
+#include "app/desktop.h"
 #include "app/export_command.h"
+#include "app/platform.h"
 #include "app/status.h"
 #include "views/compare/comparison_report.h"
 #include "views/compare/comparison_window.h"
@@ -161,9 +163,10 @@ int run_window(int argc, char** argv) {
   if (!wants_window && two_files) two_files->refuse_to_overwrite(path_from(screenshot + exported));
 
   choose_platform(wants_window, !exported.empty());
+  provide_fonts();
   int no_arguments = 1;
   const QApplication application(no_arguments, argv);
-  QApplication::setApplicationName("passlens");
+  introduce_application();
   if (two_files) return compare_files(*two_files, {path_from(exported), path_from(screenshot), theme, checks});
   if (!exported.empty()) {
     ExportCommand{path_from(exported), step, checks, flags.memory_budget()}.run(model, pipeline);
@@ -171,7 +174,7 @@ int run_window(int argc, char** argv) {
   }
 
   views::MainWindow window(
-      {views::to_path(QApplication::applicationDirPath()) / ".." / PASSLENS_DATA_DIR / "examples",
+      {data_folder() / "examples",
        {.name = pipeline.name, .knobs = pipeline.knobs, .rule_files = pipeline.rule_files, .edits = pipeline.edits},
        flags.memory_budget()});
   if (std::error_code ignored; is_directory(model.file, ignored)) {
@@ -198,6 +201,7 @@ int run_window(int argc, char** argv) {
   window.resize(window.size().boundedTo(window.screen()->availableSize()));
   QSettings settings("passlens", "passlens");
   const views::Preferences preferences(window, settings);
+  accept_files_from_desktop(window);
   if (!theme.empty()) tick(window, "theme_" + theme);
   show_until_closed(window, settings);
 }

@@ -124,9 +124,17 @@ int print_line(lua_State* lua) {
   return 0;
 }
 
+#if LUA_VERSION_NUM >= 505
+lua_State* new_state(lua_Alloc allocate, void* owner) { return lua_newstate(allocate, owner, 0); }
+void collect_as_for(lua_State* lua, std::int64_t bytes) { lua_gc(lua, LUA_GCSTEP, static_cast<std::size_t>(bytes)); }
+#else
+lua_State* new_state(lua_Alloc allocate, void* owner) { return lua_newstate(allocate, owner); }
+void collect_as_for(lua_State* lua, std::int64_t bytes) { lua_gc(lua, LUA_GCSTEP, static_cast<int>(bytes / 1024)); }
+#endif
+
 }  // namespace
 
-Sandbox::Sandbox(std::string file) : file_(std::move(file)), lua_(lua_newstate(allocate, this)) {
+Sandbox::Sandbox(std::string file) : file_(std::move(file)), lua_(new_state(allocate, this)) {
   if (lua_ == nullptr) throw std::bad_alloc();
   *static_cast<Sandbox**>(lua_getextraspace(lua_)) = this;
   for (const luaL_Reg& library : {luaL_Reg{LUA_GNAME, luaopen_base},
@@ -182,7 +190,7 @@ void Sandbox::charge_work(std::int64_t instructions) {
 void Sandbox::charge_memory(std::int64_t bytes) {
   memory_ += bytes;
   if (bytes <= 0) return;
-  lua_gc(lua_, LUA_GCSTEP, static_cast<int>(std::min(bytes, most_memory) >> 10U));
+  collect_as_for(lua_, std::min(bytes, most_memory));
   if (memory_ > most_memory) lua_gc(lua_, LUA_GCCOLLECT);
   require(memory_ <= most_memory, "{}", memory_spent);
 }
