@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QFileInfo>
 #include <QFileOpenEvent>
+#include <clocale>
 
 #include "app/platform.h"
 #include "views/style/text.h"
@@ -37,6 +38,14 @@ void introduce_application() {
   QApplication::setApplicationName("passlens");
   QApplication::setDesktopFileName("passlens");
   QApplication::setWindowIcon(QIcon(views::qt_path(data_folder() / "passlens.png")));
+}
+
+void undo_locale_of_user() {
+  std::setlocale(LC_NUMERIC, "C");
+  std::setlocale(LC_COLLATE, "C");
+#ifdef Q_OS_MACOS
+  std::setlocale(LC_CTYPE, "C");  // There, single bytes of UTF-8 would count as letters.
+#endif
 }
 
 void accept_files_from_desktop(views::MainWindow& window) {

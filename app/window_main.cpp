@@ -166,6 +166,7 @@ int run_window(int argc, char** argv) {
   provide_fonts();
   int no_arguments = 1;
   const QApplication application(no_arguments, argv);
+  undo_locale_of_user();
   introduce_application();
   if (two_files) return compare_files(*two_files, {path_from(exported), path_from(screenshot), theme, checks});
   if (!exported.empty()) {

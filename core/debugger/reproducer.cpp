@@ -4,6 +4,7 @@
 #include "core/debugger/rewrites.h"
 #include "core/eval/interpreter.h"
 #include "core/formats/numpy/numpy.h"
+#include "core/ir/text.h"
 #include "core/triage/reduce.h"
 
 namespace passlens {
@@ -25,11 +26,13 @@ NamedList outputs_of(const triage::Specimen& specimen) {
 /// Copies the files of rules into `draft`, unless `folder` has them already, and gives their names there.
 std::vector<Path> copy_rule_files(const Debugger& debugger, const Path& folder, const Path& draft) {
   std::vector<Path> copies;
-  std::set<Path> names;
+  std::set<std::string> names;
   for (const RuleFile& file : debugger.rule_files()) {
     Path name = file.path().filename();
-    // Only the model may be called model.*, and two files may have come from different folders.
-    while (name.stem() == "model" || !names.insert(name).second) name = Path("rules_").concat(name.native());
+    // Only the model may be called model.*, and two files may have come from different folders. Some systems ignore
+    // case.
+    while (lower_case(to_string(name.stem())) == "model" || !names.insert(lower_case(to_string(name))).second)
+      name = Path("rules_").concat(name.native());
     std::error_code ignored;
     if (!equivalent(file.path(), folder / name, ignored)) {
       concerning(to_string(draft / name),

@@ -94,6 +94,18 @@ class TriageCliTest : public QObject {
       QVERIFY2(exists(scratch_ / "small" / name), name);
   }
 
+  void the_names_in_a_reproducer_differ_by_more_than_case() {
+    create_directory(scratch_ / "other");
+    for (const char* name : {"other/Careless_Fusion.lua", "other/MODEL.lua"})
+      scratch_.write(name, "rule('Idle" + std::string(1, name[6]) + "', '*', function() return false end)");
+    const Command reduce =
+        cli("reduce shared.pbtxt --passes careless_fusion.lua --passes other/Careless_Fusion.lua "
+            "--passes other/MODEL.lua -o cased");
+    COMPARE_TEXT(reduce.errors, "");
+    for (const char* name : {"careless_fusion.lua", "rules_Careless_Fusion.lua", "rules_MODEL.lua"})
+      QVERIFY2(exists(scratch_ / "cased" / name), name);
+  }
+
   void why_not_asks_about_a_node_or_counts_the_answers() {
     const std::string out = cli("why-not shared.pbtxt --passes declines.lua --node relu").out;
     VERIFY_MENTIONS(out, "Mine: not today (");
