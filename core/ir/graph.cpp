@@ -23,6 +23,8 @@ Step reversed(Step step) {
 
 Graph::Graph(Snapshot initial) : snapshot_(std::move(initial)), cycle_guard_(snapshot_) {}
 
+const Lookalikes& Graph::lookalikes() { return lookalikes_ ? *lookalikes_ : lookalikes_.emplace(snapshot_); }
+
 void Graph::begin(NodeId root) {
   require(!open_, "a rule is running already");
   open_ = true;
@@ -273,6 +275,7 @@ std::optional<Step> Graph::commit() {
   open_ = false;
   std::erase_if(step_.changes, is_void);
   std::ranges::sort(step_.changes, {}, &Change::id);
+  if (lookalikes_) lookalikes_->notice(snapshot_, step_);
   return std::move(step_);
 }
 

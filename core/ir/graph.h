@@ -3,6 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "core/ir/lookalikes.h"
 #include "core/ir/step_verifier.h"
 
 namespace passlens {
@@ -22,6 +23,8 @@ class Graph {
 
   const Snapshot& snapshot() const { return snapshot_; }
   Reads& reads() { return reads_; }
+  /// Built at the first call, and kept up from then on.
+  const Lookalikes& lookalikes();
 
   /// Starts the work of a rule on `root`, or on the whole graph.
   void begin(NodeId root = no_node);
@@ -61,6 +64,7 @@ class Graph {
 
   Snapshot snapshot_;
   CycleGuard cycle_guard_;
+  std::optional<Lookalikes> lookalikes_;
 
   bool open_ = false;
   NodeId first_new_ = 0;

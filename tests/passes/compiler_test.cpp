@@ -74,6 +74,16 @@ class CompilerTest : public QObject {
     COMPARE_TEXT(run.rules(), "Drop AfterNeg");
   }
 
+  void twins_are_found_in_a_crowd_and_so_are_those_that_become_twins() {
+    std::string text = "x = f32[3]";
+    for (int i = 0; i < 120; ++i)
+      text += fmt::format("; Pow(x, Neg(f32[1]{{{}}})); Pow(x, f32[1]{{{}}})", 1 + (i % 50), -1 - (i % 40));
+    const Run run(Written(text).graph, builtin_pipeline("canon"));
+    QCOMPARE(
+        std::ranges::count_if(run.graph.ids(), [&](NodeId id) { return run.graph[id].op->name == canon::pow.name; }),
+        50);
+  }
+
   void a_decline_undoes_the_edits_before_it() {
     const auto hesitate = [](Node node) {
       replace(node).with(node.as(canon::neg));

@@ -62,21 +62,35 @@ bool computes_the_same(const Snapshot& graph, const NodeData& a, const NodeData&
          std::ranges::equal(a.operands, b.operands, same_value);
 }
 
-Outcome merge_with_twin(Node node) {
-  // The search goes through the snapshot, which notes no reads: a node that becomes a twin later gets its own turn.
+/// The search goes through the snapshot, which notes no reads: a node that becomes a twin later gets its own turn.
+Node twin_of(Node node) {
   const Snapshot& graph = node.graph().snapshot();
   const NodeData& self = node.data();
-  if (self.results.empty() || self.op->region_count > 0) return decline("it computes nothing that could be shared");
+  const auto is_twin = [&](NodeId id) {
+    return id != self.id && graph.contains(id) && computes_the_same(graph, self, graph[id]);
+  };
   std::span<const Use> siblings;
   for (const ValueId operand : self.operands) {
     if (!operand || graph[operand.node].is(Category::constant)) continue;
     if (siblings.empty() || graph.uses(operand.node).size() < siblings.size()) siblings = graph.uses(operand.node);
+    if (siblings.size() == 1) return {};
   }
-  const auto found = std::ranges::find_if(
-      siblings, [&](Use use) { return use.user != self.id && computes_the_same(graph, self, graph[use.user]); });
-  if (found == siblings.end()) return decline("no other node computes the same");
-  const Node twin(node.graph(), found->user);
-  if (twin.data().id < self.id) {
+  constexpr std::size_t crowd = 32;
+  if (siblings.size() < crowd) {
+    const auto found = std::ranges::find_if(siblings, is_twin, &Use::user);
+    return found != siblings.end() ? Node(node.graph(), found->user) : Node();
+  }
+  const std::span<const NodeId> alike = node.graph().lookalikes().of(graph, self);
+  const auto found = std::ranges::find_if(alike, is_twin);
+  return found != alike.end() ? Node(node.graph(), *found) : Node();
+}
+
+Outcome merge_with_twin(Node node) {
+  if (node.output_count() == 0 || node.op().region_count > 0)
+    return decline("it computes nothing that could be shared");
+  const Node twin = twin_of(node);
+  if (!twin) return decline("no other node computes the same");
+  if (twin.data().id < node.id()) {
     replace(node).with(twin);
   } else {
     replace(twin).with(node);
