@@ -240,6 +240,35 @@ class CompareTest : public QObject {
     COMPARE_TEXT(pair_of(report, "m").name(1), "m");
   }
 
+  void holds_each_iteration_of_a_quantised_loop_to_its_own_rounding() {
+    const auto looping = [&](const char* body) {
+      return replaced("l = While(i32[]{0}, f32[16]){Less(%0, i32[]{40})}{Add(%0, i32[]{1}); BODY}; l#1", "BODY", body);
+    };
+    const auto quantised = [&](const char* weight) {
+      return looping(fmt::format("m = MUL(QUANTIZE(%1)@(0.03,0), i8[]{{{}}}@(0.01,0))@(0.03,0); "
+                                 "DEQUANTIZE(ADD(m, i8[16]{{..}}@(0.001,0))@(0.03,0))",
+                                 weight)
+                         .c_str());
+    };
+    const Snapshot floats = looping("m = MUL(%1, -1); ADD(m, MUL(f32[16]{..}, 0.001))");
+    COMPARE_TEXT(outcome(compared(floats, quantised("-100"))), "agrees");
+    const Report report = compared(floats, quantised("-90"));
+    QVERIFY(report.first_divergence() != nullptr);
+    VERIFY_MENTIONS(report.first_divergence()->place, "iteration 0");
+  }
+
+  void allows_for_saturation_inside_a_branch_and_for_no_more() {
+    const auto branching = [&](const char* branch) {
+      return replaced("b = If(bool[]{1}, f32[64]){BRANCH}{%0}; b", "BRANCH", branch);
+    };
+    const Snapshot floats = branching("MUL(%0, 0.5)");
+    const char* narrow = "DEQUANTIZE(MUL(QUANTIZE(%0)@(0.012,0), i8[]{{{}}}@(0.01,0))@(0.02,0))";
+    const Report report = compared(floats, branching(fmt::format(fmt::runtime(narrow), 50).c_str()));
+    COMPARE_TEXT(outcome(report), "agrees");
+    VERIFY_MENTIONS(report.summary.back(), "cut off");
+    COMPARE_TEXT(compared(floats, branching(fmt::format(fmt::runtime(narrow), 90).c_str())).verdict(), "differs");
+  }
+
   void pairs_inputs_across_layouts() {
     const Snapshot first =
         named_graph("x = f32[1,2,5,5]; t = Transpose(x, {0,2,3,1}); y = Tanh(Mul(t, f32[5,1,2]{..})); y");

@@ -111,9 +111,7 @@ Report compare_models(Both<Given> models, const Options& options) {
       alignment.subjects[side] = std::make_shared<Subject>(graphs[side], RegionId(), terms[side], models[side].saved);
     alignment.pins = find_pins(alignment.subjects, options);
     Report report = alignment.run();
-    const Pair* first = report.first_divergence();
-    if (std::optional<Pair> inner = first != nullptr ? divergence_inside(*first, alignment) : std::nullopt)
-      report.pairs.insert(report.pairs.begin() + (first - report.pairs.data()), std::move(*inner));
+    look_inside_control_flow(report, alignment);
     return report;
   };
 

@@ -29,6 +29,11 @@ double slack_of(const Type& type, const Range& range, double largest) {
                   type.dtype == DType::i16 ? share_of_range_for_the_kernel * span : 0);
 }
 
+double share_lost(const Tensor& whole, const Tensor& cut) {
+  const double lost = deviation_between(whole, cut).rms;
+  return lost > 0 ? lost / deviation_between(whole, Tensor::filled(DType::f32, whole.dims(), 0)).rms : 0;
+}
+
 }  // namespace
 
 double largest_magnitude(const Tensor& real) {
@@ -187,8 +192,7 @@ void Judge::weigh_coarsely(const Case& both, Judgement& judgement) const {
     const Tensor whole = memo_.compute(real[side], stop_);
     largest = std::max(largest, largest_magnitude(whole));
     clipped[side] = std::isinf(range.high) ? whole : kernels::clamp(whole, range.low, range.high).value();
-    const double lost = deviation_between(whole, clipped[side]).rms;
-    if (lost > 0) judgement.clipped += lost / deviation_between(whole, Tensor::filled(DType::f32, whole.dims(), 0)).rms;
+    judgement.clipped += share_lost(whole, clipped[side]);
   }
   const double kernel_slack = std::max(slack_of(links_.leader.type(link.leader), led_range, largest),
                                        slack_of(links_.follower.type(link.follower), followed_range, largest));
@@ -221,7 +225,31 @@ void Judge::weigh_coarsely(const Case& both, Judgement& judgement) const {
     }
     judgement.bound = fixed + ((moves[0] + moves[1]) / 2);
   }
+  if (judgement.deviation.worst > judgement.bound) discount_saturation(both, judgement);
   if (judgement.deviation.worst <= judgement.bound) judgement.status = Status::agrees;
+}
+
+/// A value on the way to the root may have been cut off, as a value in a branch or a loop can be.
+void Judge::discount_saturation(const Case& both, Judgement& judgement) const try {
+  const Both<const Rounding*> regions{&both.leader_rounding, &both.follower_rounding};
+  if (std::ranges::none_of(regions, &Rounding::may_saturate_inside)) return;
+  Both<Tensor> uncut;
+  double clipped = 0;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Tensor whole = uncut[side] = memo_.compute((side == 0 ? both.led : both.link.computed).real(), stop_);
+    if (!regions[side]->may_saturate_inside()) continue;
+    std::optional<Saturation>& known = saturations_[side];
+    const Saturation& saturation = known ? *known : known.emplace(side == 0 ? links_.leader : links_.follower);
+    const Term effect = saturation.effect_on(*regions[side]);
+    uncut[side] = memo_.compute(Term(whole) - (side == 0 ? effect : both.link.arrangement(effect)), stop_);
+    clipped += share_lost(uncut[side], whole);
+  }
+  const Deviation rest = deviation_between(uncut[0], uncut[1]);
+  if (rest.worst > judgement.bound || clipped > most_clipped) return;
+  judgement.deviation = rest;
+  judgement.clipped = clipped;
+} catch (const Error&) {
+  return;  // What cannot be computed in floats explains nothing.
 }
 
 }  // namespace passlens::pairing

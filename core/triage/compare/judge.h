@@ -2,6 +2,7 @@
 
 #include "core/eval/memo.h"
 #include "core/triage/compare/links.h"
+#include "core/triage/compare/saturation.h"
 
 namespace passlens::pairing {
 
@@ -39,11 +40,13 @@ class Judge {
   Judgement weigh(const Case& both) const;
   void weigh_strictly(const Case& both, Judgement& judgement) const;
   void weigh_coarsely(const Case& both, Judgement& judgement) const;
+  void discount_saturation(const Case& both, Judgement& judgement) const;
 
   const Links& links_;
   Memo& memo_;
   Allowance allowance_;
   std::stop_token stop_;
+  mutable Both<std::optional<Saturation>> saturations_;  ///< Of the leader and the follower, once they are needed.
 };
 
 }  // namespace passlens::pairing

@@ -107,15 +107,29 @@ Rounding::Rounding(const Subject& subject, ValueId root, std::unordered_map<Valu
   std::ranges::sort(nodes_, {}, [&](NodeId id) { return subject.place(id); });
 }
 
+Term Rounding::fed(ValueId value) const {
+  const auto found = boundary_.find(value);
+  return found != boundary_.end() ? found->second.term : Term();
+}
+
+std::vector<NodeId> Rounding::all_nodes() const {
+  std::vector<NodeId> ids = nodes_;
+  for (const NodeId outer : nodes_) std::ranges::copy(nested_nodes(subject_.graph(), outer), std::back_inserter(ids));
+  return ids;
+}
+
+bool Rounding::may_saturate_inside() const {
+  return std::ranges::any_of(all_nodes(), [&](NodeId id) {
+    const NodeData& node = subject_.graph()[id];
+    return id != root_.node && !node.operands.empty() && !node.results.empty() && node.results[0].quantization;
+  });
+}
+
 std::set<Hash> Rounding::grids() const {
   std::set<Hash> found;
-  for (const NodeId outer : nodes_) {
-    std::vector<NodeId> ids = nested_nodes(subject_.graph(), outer);
-    ids.push_back(outer);
-    for (const NodeId id : ids) {
-      for (const Type& type : subject_.graph()[id].results) {
-        if (is_coarse(type)) found.insert(grid_of(type));
-      }
+  for (const NodeId id : all_nodes()) {
+    for (const Type& type : subject_.graph()[id].results) {
+      if (is_coarse(type)) found.insert(grid_of(type));
     }
   }
   return found;

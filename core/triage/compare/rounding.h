@@ -17,6 +17,11 @@ class Rounding {
 
   Rounding(const Subject& subject, ValueId root, std::unordered_map<ValueId, Fed> boundary);
 
+  ValueId root() const { return root_; }
+  /// Absent for a value that the region computes.
+  Term fed(ValueId value) const;
+  /// Whether it computes a quantised value besides its root.
+  bool may_saturate_inside() const;
   /// Equal for regions that round to the same grids.
   std::set<Hash> grids() const;
   /// Whether a saved tensor stands in for an op that rounds, whose rounding dithering therefore cannot show.
@@ -26,6 +31,9 @@ class Rounding {
   Term dithered(Int seed, bool as_if_quantized) const;
 
  private:
+  /// Those in the regions of conditionals and loops too.
+  std::vector<NodeId> all_nodes() const;
+
   const Subject& subject_;
   ValueId root_;
   std::unordered_map<ValueId, Fed> boundary_;

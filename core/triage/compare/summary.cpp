@@ -61,7 +61,14 @@ std::string saturation(const Report& report) {
   constexpr double worth_telling = 0.05;
   const auto worst = std::ranges::max_element(report.pairs, {}, [](const Pair& pair) { return pair.local.clipped; });
   if (worst == report.pairs.end() || worst->local.clipped < worth_telling || !worst->local.why.empty()) return {};
-  const std::size_t side = worst->subjects[1]->type(worst->values[1]).quantization ? 1 : 0;
+  const auto is_quantized = [&](std::size_t side) {
+    return worst->subjects[side]->type(worst->values[side]).quantization != nullptr;
+  };
+  if (!is_quantized(0) && !is_quantized(1)) {
+    return fmt::format("Quantised ranges on the way to {} cut off {:.0f}% of its signal.",
+                       subject_of(*worst, report.leader), 100 * worst->local.clipped);
+  }
+  const std::size_t side = is_quantized(1) ? 1 : 0;
   return fmt::format("The quantised range of {} cuts off {:.0f}% of its signal.", subject_of(*worst, side),
                      100 * worst->local.clipped);
 }
