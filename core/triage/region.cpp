@@ -58,10 +58,11 @@ Region region_of(const Snapshot& before, const Snapshot& after, const Step& step
     }
   }
 
-  for (std::size_t next = 0; next < readers.size(); ++next) {
-    const NodeId id = readers[next].user;
+  for (std::size_t next = 0; next < readers.size();) {
+    const Use reader = readers[next++];  // The list grows on the way.
+    const NodeId id = reader.user;
     const bool is_looked_through =
-        (reach == Reach::reads && region.inside.contains(id)) || reads_new_units(before, after, readers[next]);
+        (reach == Reach::reads && region.inside.contains(id)) || reads_new_units(before, after, reader);
     if (is_looked_through && !after[id].results.empty()) {
       region.inside.insert(id);
       affect(id);

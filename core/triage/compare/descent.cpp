@@ -57,7 +57,7 @@ class Descent {
     const Report report = inner.run();
     // Arguments inherit the error of all that came before, which is none of this iteration's making.
     const auto first = std::ranges::find_if(report.pairs, [&](const Pair& pair) {
-      return pair.local.status == Status::differs && !(pair.role == Pair::Role::input && are_akin(pair));
+      return pair.local.status == Status::differs && (pair.role != Pair::Role::input || !are_akin(pair));
     });
     if (first == report.pairs.end() || first->role == Pair::Role::input) return std::nullopt;
     if (!whole_differs() && !is_beyond_doubt(*first, inner)) return std::nullopt;
