@@ -74,7 +74,7 @@ Value Subgraph::add_argument(const Type& type, std::string name, Source where) c
   require(!others.empty(), "the region has no arguments to add one to");
   NodeData input{.op = graph.snapshot()[others[0]].op,
                  .name = std::move(name),
-                 .attributes = {{"index", std::ssize(others)}},
+                 .attributes = {{"index", Int{std::ssize(others)}}},
                  .results = {type}};
   return {graph, {graph.create_in(id(), std::move(input), where)}};
 }
@@ -87,7 +87,7 @@ void Subgraph::add_result(Value value, std::string name, Source where) const {
                   {.op = graph.snapshot()[others[0]].op,
                    .name = std::move(name),
                    .operands = {value.id()},
-                   .attributes = {{"index", std::ssize(others)}}},
+                   .attributes = {{"index", Int{std::ssize(others)}}}},
                   where);
 }
 

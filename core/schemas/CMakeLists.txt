@@ -8,6 +8,7 @@ add_custom_command(OUTPUT ${output}/graphdef.pb.cc ${output}/graphdef.pb.h
 foreach(format tflite tosa)
   add_custom_command(OUTPUT ${output}/${format}_generated.h ${output}/${format}_bfbs_generated.h
                      COMMAND ${FLATC} --cpp --scoped-enums --bfbs-gen-embed --bfbs-builtins -o ${output}
+                             --cpp-include core/schemas/reserved_names.h
                              ${CMAKE_CURRENT_SOURCE_DIR}/${format}.fbs
                      DEPENDS ${format}.fbs VERBATIM)
 endforeach()

@@ -148,7 +148,7 @@ class Cutter {
     std::ranges::replace(node.name, ':', '_');
     if (known.varies || is_made_up) {
       node.op = input_op();
-      node.attributes = {{"index", std::ssize(part_.inputs)}};
+      node.attributes = {{"index", Int{std::ssize(part_.inputs)}}};
       if (type.shape) node.results = {type};
       part_.inputs[node.name] = tensor;
     }

@@ -13,7 +13,7 @@ ValueId Builder::add(NodeData node) {
 ValueId Builder::input(const std::string& name, Ints dims, DType dtype) {
   return add({.op = &op_named(is_tf_ ? "tf.Placeholder" : "canon.Pull"),
               .name = name,
-              .attributes = {{"index", std::ssize(graph_.inputs())}},
+              .attributes = {{"index", Int{std::ssize(graph_.inputs())}}},
               .results = {{dtype, std::move(dims)}}});
 }
 

@@ -237,7 +237,7 @@ class Importer {
       graph.append({.op = &op_named(tf::push.name),
                     .name = name,
                     .operands = {{final_ids[value.node], value.result}},
-                    .attributes = {{"index", std::ssize(names) - 1}}});
+                    .attributes = {{"index", Int{std::ssize(names) - 1}}}});
     }
     verify_acyclic(graph);
     return graph;

@@ -116,7 +116,7 @@ class OperatorReader {
     }
     if (!names.empty()) node.attributes.set(tfl::result_names, names);
     if (results.size() > outputs.size())
-      node.attributes.set(intermediate_count, std::ssize(results) - std::ssize(outputs));
+      node.attributes.set(intermediate_count, Int{std::ssize(results) - std::ssize(outputs)});
     if (node.op->name == tfl::reshape.name) settle_reshape(node);
     if (node.op->name == tfl::cast.name) settle_cast(node);
     if (node.problem.empty()) node.problem = problem_of(node);

@@ -99,7 +99,7 @@ class Writer {
   Attributes with_subgraph_indices(const NodeData& owner) {
     Attributes attributes;
     for (const RegionId region : regions_of(owner)) {
-      attributes.set(tfl::subgraph_attribute(*owner.op, region.index, "index"), std::ssize(regions_));
+      attributes.set(tfl::subgraph_attribute(*owner.op, region.index, "index"), Int{std::ssize(regions_)});
       regions_.push_back(region);
     }
     return attributes;

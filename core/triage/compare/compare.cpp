@@ -140,7 +140,7 @@ Report compare_with_saved(const Given& model, const Options& options) {
   Both<Terms> terms;
   const auto add = [&](const std::string& name, const Tensor& tensor, Type type) {
     terms[1].push_back(given_term(tensor, std::ssize(terms[1])));
-    const Attributes index{{"index", std::ssize(terms[1]) - 1}};
+    const Attributes index{{"index", Int{std::ssize(terms[1]) - 1}}};
     return ValueId{saved.append(
         {.op = &static_cast<const Op&>(canon::pull), .name = name, .attributes = index, .results = {std::move(type)}})};
   };
