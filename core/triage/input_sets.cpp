@@ -24,6 +24,11 @@ double draw(InputSet set, Random& random, DType dtype) {
   constexpr Int one_zero_in = 32;
   constexpr Int highest_count = 4;
   const bool is_whole = !is_float(dtype);
+  if (set.kind == Kind::indices) {
+    if (!is_integer(dtype)) return draw({}, random, dtype);
+    // The last row is where an error by one shows.
+    return random.below(4) == 0 ? set.scale - 1 : static_cast<double>(random.below(static_cast<Int>(set.scale)));
+  }
   const double x = random.signed_value() * (is_whole ? std::max(8 * set.scale, 2.0) : set.scale);
   if (dtype == DType::boolean) return set.kind == Kind::positive || (set.kind != Kind::negative && x > 0) ? 1 : 0;
   switch (set.kind) {
@@ -102,6 +107,7 @@ std::string InputSet::name() const {
   if (kind == Kind::positive) return fmt::format("all positive (×{:.3g})", scale);
   if (kind == Kind::halves) return fmt::format("ties (multiples of {:.3g})", std::abs(scale) / 2);
   if (kind == Kind::steering) return "signed, with other conditions and small counts";
+  if (kind == Kind::indices) return fmt::format("signed, with indices below {}", scale);
   return kind == Kind::negative ? "all negative" : "signed";
 }
 
@@ -135,6 +141,34 @@ std::vector<InputSet> input_sets_for(const Snapshot& before, const Snapshot& aft
   if (!sizes.empty() && *sizes.rbegin() > large_enough) sets.push_back({Kind::scaled, 2 * *sizes.rbegin()});
   if (makes_floats_of_integers(after, nodes) && !makes_floats_of_integers(before, nodes))
     sets.push_back({Kind::scaled, beyond_floats});
+  return sets;
+}
+
+bool is_index(const NodeData& node, std::size_t slot) {
+  const std::string name = node.op->operands.name(slot, node.operands.size());
+  return name == "indices" || name == "ids";
+}
+
+std::vector<InputSet> index_sets_for(const Snapshot& graph, const std::set<NodeId>& nodes) {
+  std::set<Int> sizes;
+  for (const NodeId id : nodes) {
+    if (!graph.contains(id) || graph[id].operands.size() < 2 || !graph[id].problem.empty()) continue;
+    const NodeData& node = graph[id];
+    for (const std::size_t slot : {0, 1}) {
+      if (!is_index(node, slot) || graph[node.operands[slot].node].is(Category::constant)) continue;
+      // Where the other operand is no table, as for OneHot, the range is among the result's own sizes.
+      const Ints others = graph.type(node.operands[1 - slot]).shape.value_or(Ints());
+      const Ints own = graph.type(node.operands[slot]).shape.value_or(Ints());
+      sizes.insert(others.begin(), others.end());
+      for (const Int size : node.results.at(0).shape.value_or(Ints())) {
+        if (std::ranges::count(own, size) == 0) sizes.insert(size);
+      }
+    }
+  }
+  std::vector<InputSet> sets;
+  for (const Int size : sizes) {
+    if (size > 1) sets.push_back({Kind::indices, static_cast<double>(size)});
+  }
   return sets;
 }
 

@@ -17,6 +17,7 @@ struct InputSet {
     scaled,         ///< Large shows Relu6 taken for Relu, and small a lost epsilon.
     halves,         ///< Multiples of half the scale, which show how ties are broken.
     steering,       ///< Conditions either way, and counts and indices from 0 to 4, to drive what no input reached.
+    indices,        ///< Integers from 0 up to the scale, for the rows of a table that no input reached.
   };
 
   std::string name() const;
@@ -33,6 +34,10 @@ inline constexpr std::array usual_input_sets{InputSet{InputSet::Kind::signed_val
 /// flip, positive values for a pool or a reduction, the scale of any limit or epsilon that the usual sets do not reach,
 /// and long integers if they newly pass through floats.
 std::vector<InputSet> input_sets_for(const Snapshot& before, const Snapshot& after, const std::set<NodeId>& nodes);
+
+bool is_index(const NodeData& node, std::size_t slot);
+/// A set for each size that an index in the region might range over. The old side refuses those that are too large.
+std::vector<InputSet> index_sets_for(const Snapshot& graph, const std::set<NodeId>& nodes);
 
 /// Whether the last digit of an operand can flip the result.
 bool can_flip(const Snapshot& graph, const NodeData& node);

@@ -161,6 +161,7 @@ class Reducer {
     const std::vector<NodeId> ops = best_.ops();
     std::vector<InputSet> sets = input_sets_for(best_.graph, best_.graph, {ops.begin(), ops.end()});
     sets.push_back({InputSet::Kind::positive});
+    std::ranges::copy(index_sets_for(best_.graph, {ops.begin(), ops.end()}), std::back_inserter(sets));
     for (Int attempt = 0; attempt < attempts; ++attempt) {
       for (const InputSet set : sets) {
         const auto with_other_inputs = [&] {

@@ -16,6 +16,7 @@ constexpr Int most_rounds = 16;
 /// Made-up values can make any loop endless.
 constexpr Int most_injected_iterations = 64;
 constexpr Int steering_rounds = 12;
+constexpr Int index_rounds = 4;
 /// No later step meets the same injected values, and memory that is used again at once is still in the cache.
 constexpr std::size_t injected_memory = std::size_t{64} << 10U;
 
@@ -101,11 +102,12 @@ class Trial {
     return check_.before.contains(node.id) ? check_.world.at(value) : check_.world.argument(node);
   }
 
-  /// Indices, sizes and the conditions of control flow keep their real, valid values, unless the set is for steering.
+  /// Indices, sizes and the conditions of control flow keep their real, valid values, unless the set is for them.
   bool may_inject(const Snapshot& graph, ValueId value, const Type& type) const {
     if (set_ && set_->kind == InputSet::Kind::steering && element_count(type.dims()) == 1) return true;
     const auto reads_it_as_data = [&](Use use) {
       const Op& op = *graph[use.user].op;
+      if (set_ && set_->kind == InputSet::Kind::indices && is_index(graph[use.user], use.slot)) return true;
       return !region_.inside.contains(use.user) || graph.operand(use) != value || op.is_elementwise ||
              (use.slot == op.dtype_operand && op.region_count == 0);
     };
@@ -198,6 +200,7 @@ Judgement StepCheck::judge(const Region& region) const {
   // Behind a root or a logarithm, one negative number can spoil every element.
   constexpr auto positive = InputSet::Kind::positive;
   if (!finding && has_gaps) inject({{positive, 1}, {positive, 100}, {positive, 0.001}});
+  if (!finding) inject(index_sets_for(before, region.inside), index_rounds);
   const bool has_regions = has_node(*this, region, [](const Op& op) { return op.region_count > 0; });
   if (!finding && (has_regions || place != RegionId()))
     inject({{InputSet::Kind::steering}}, has_regions ? steering_rounds : 1);

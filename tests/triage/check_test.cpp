@@ -95,6 +95,19 @@ class CheckTest : public QObject {
     COMPARE_TEXT(report.verdict(), "differs");
   }
 
+  void rows_that_the_real_indices_never_reach_are_tried() {
+    const auto clamping = [](int highest) {
+      return check_script("GATHER(f32[500,4]{~}, $i32[3]{0,1,0})", fmt::format(R"(
+        rule("ClampIndices", "tfl.GATHER", function(gather)
+          if gather:input(2):producer().op == "tfl.MINIMUM" then return false end
+          replace(gather):with(create("tfl.GATHER", {{ gather:input(1), create("tfl.MINIMUM", {{ gather:input(2), {} }}) }}))
+        end))",
+                                                                               highest));
+    };
+    COMPARE_TEXT(clamping(499).verdict(), "agrees");
+    COMPARE_TEXT(clamping(498).findings.at(0).input_set, "signed, with indices below 500");
+  }
+
   void a_finding_names_the_worst_element() {
     const Finding finding = check_script("RELU($f32[2,2]{1,-2,-7,3})", drop_relu).findings.at(0);
     QCOMPARE(finding.element, 2);
