@@ -47,6 +47,8 @@ endforeach()
 # Built here too, so that the linters see it.
 add_library(example_plugin MODULE ${PROJECT_SOURCE_DIR}/resources/plugin/example_plugin.cpp)
 target_link_libraries(example_plugin PRIVATE passlens::core)
+target_compile_definitions(app_docs_test PRIVATE PASSLENS_EXAMPLE_PLUGIN="$<TARGET_FILE:example_plugin>")
+add_dependencies(app_docs_test example_plugin)
 add_test(NAME packaging/plugin
          COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/installed
                  -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}

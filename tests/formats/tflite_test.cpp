@@ -95,6 +95,7 @@ class TfliteTest : public QObject {
   void what_tflite_would_not_run_correctly_is_refused_by_name() {
     const std::vector<std::pair<const char*, const char*>> graphs{
         {"Erf(f32[2])", "canon.Erf 'n1': it is not a TFLite op"},
+        {"TOPK_V2(f32[2], i32[]{0})", "tfl.TOPK_V2 'n2': TFLite corrupts its memory if k is 0"},
         {"TANH(f64[2])", "tfl.TANH 'n1': TFLite does not run it on float64"},
         {"MUL(u8[2], u8[2])", "does not run it on uint8"},
         {"CAST(f32[2], out_data_type='UINT64')", "does not cast to uint64"},

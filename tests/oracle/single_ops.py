@@ -166,7 +166,9 @@ def _(d: Draw, op: Any) -> Any:
 @recipe("TopKV2")
 def _(d: Draw, op: Any) -> Any:
     shape = [*d.shape(), d.between(1, 12)]
-    k = d.parameter(d.between(0, shape[-1]), d.pick(["int16", "int32", "int32", "int64"]))
+    count = d.between(0, shape[-1])
+    # A k of 0 crashes TFLite, and an export can refuse it only if it is a constant.
+    k = d.parameter(count, d.pick(["int16", "int32", "int32", "int64"])) if count > 0 else 0
     index_type = d.pick([tf.int16, tf.int32, tf.int32, tf.int64])
     return list(call(op, d.input(shape, d.dtype(NUMBERS)), k, index_type=index_type))
 

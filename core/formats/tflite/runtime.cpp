@@ -37,6 +37,8 @@ void require_supported_form(const Snapshot& graph, const NodeData& node) {
     require(node.attributes.get(tfl::activation) == "NONE", "TFLite does not run it with an activation");
   } else if (op == "REVERSE_V2") {
     require(type(1).shape == Ints{1}, "TFLite reverses only one axis at a time");
+  } else if (op == "TOPK_V2" && node.results[0].shape) {
+    require(node.results[0].dim(-1) != 0, "TFLite corrupts its memory if k is 0");
   } else if (op == "BATCH_MATMUL" && node.attributes.get("adj_x").flag()) {
     require(type(0).shape && type(1).shape, "TFLite may misread a transposed left side, and the ranks are not known");
   } else if (op == "STRIDED_SLICE") {
