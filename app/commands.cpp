@@ -45,12 +45,15 @@ int run(const Request& request) {
 }
 
 int compile(const Request& request) {
-  const std::string suffix = suffix_of(request.output);
-  const bool records = suffix == ".passlens";
-  require(records || suffix == ".tflite" || suffix == ".circle" || suffix == ".tosa",
-          "{}: the output's suffix must be .tflite, .circle, .tosa or .passlens", to_string(request.output));
+  const bool records = suffix_of(request.output) == ".passlens";
   Request settled = request;
-  if (!records && settled.pipeline.name.empty()) settled.pipeline.name = suffix.substr(1);
+  if (!records) {
+    const FileFormat* format = format_by_suffix(request.output);
+    if (format == nullptr || !format->is_target())
+      fail("{}: the output's suffix must be {} or .passlens", to_string(request.output),
+           fmt::join(target_suffixes(), ", "));
+    if (settled.pipeline.name.empty()) settled.pipeline.name = format->pipeline;
+  }
   const Compiled compiled = open_and_compile(settled);
   const int result = compiled.report();
   if (records) {

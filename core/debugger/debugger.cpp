@@ -1,10 +1,6 @@
 #include "core/debugger/debugger.h"
 
 #include "core/debugger/sources.h"
-#include "core/formats/tflite/tflite.h"
-#include "core/formats/tosa/tosa.h"
-#include "core/ir/regions.h"
-#include "core/ir/text.h"
 #include "core/ir/verifier.h"
 #include "core/passes/pipelines.h"
 
@@ -42,37 +38,6 @@ std::shared_ptr<History> start_history(const Snapshot& graph, const PipelineOpti
   return std::make_shared<History>(options.name == "none" ? with_types(graph) : graph);
 }
 
-/// Says why the pipeline left a node in another dialect, in the words of the rule that declined.
-std::string explain_unconverted(std::string_view format, const Snapshot& graph, NodeId id) {
-  std::string reason = fmt::format("{} has no such op", format);
-  for (const Answer& answer : why_not(builtin_pipeline(lower_case(format)), graph, id)) {
-    if (!answer.rule.starts_with("Convert") && !answer.rule.starts_with("Canonicalize")) continue;
-    if (answer.outcome.is_applied) return fmt::format("{} was turned off, skipped or not run", answer.rule);
-    // An op may have one rule for quantised numbers and one for plain ones.
-    if (!answer.outcome.reason.starts_with("its numbers are")) return std::string(answer.outcome.reason);
-    reason = fmt::format("{}, and no rule lowers it then", answer.outcome.reason);
-  }
-  return reason;
-}
-
-/// Throws unless the `needed` nodes are sound, and all in the format's dialect.
-void require_lowered(const Snapshot& graph, const std::vector<NodeId>& needed, std::string_view format,
-                     std::string_view dialect) {
-  // A node that cannot be evaluated is the cause, and whatever it kept from being converted only the effect.
-  for (const NodeId id : needed) {
-    if (!graph[id].problem.empty()) fail("{}: {}", describe(graph[id]), graph[id].problem);
-  }
-  for (const NodeId id : graph.inputs()) {
-    require(graph[id].results[0].shape.has_value(), "the input '{0}' has no shape: give --input-shape {0}=…",
-            graph[id].name);
-  }
-  for (const NodeId id : needed) {
-    const NodeData& node = graph[id];
-    if (node.op->dialect() == dialect || node.is_boundary() || node.is(Category::constant)) continue;
-    fail("{} cannot be written as {}: {}", describe(node), format, explain_unconverted(format, graph, id));
-  }
-}
-
 }  // namespace
 
 Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
@@ -83,7 +48,7 @@ Debugger::Debugger(std::shared_ptr<const Model> model, PipelineOptions options)
     options_.edits = recording->edits;
     legal_when_ = recording->legal_when;
   }
-  if (options_.name.empty()) options_.name = model_->default_pipeline();
+  if (options_.name.empty()) options_.name = model_->format->pipeline;
   for (const Path& path : options_.rule_files) {
     const auto text = options_.rule_texts.find(path);
     rule_files_.push_back(text != options_.rule_texts.end() ? RuleFile(path, text->second) : RuleFile(path));
@@ -172,28 +137,6 @@ void Debugger::record(const Path& path, const Compilation& compilation, std::opt
     if (std::optional<std::string> text = source_text(file)) recording.sources.emplace(file, std::move(*text));
   }
   write_recording(path, recording);
-}
-
-void Debugger::export_model(const Path& path) const {
-  refuse_to_overwrite(path);
-  const Cursor last(history(), history()->size());
-  const Snapshot& graph = last.graph();
-  if (suffix_of(path) == ".tosa") {
-    std::vector<NodeId> needed = tosa::nodes_to_write(graph);
-    std::erase_if(needed, [&](NodeId id) { return tosa::is_custom(graph[id]); });
-    concerning(to_string(model_->options.file), [&] { require_lowered(graph, needed, "TOSA", "tosa"); });
-    return tosa::write(path, graph);
-  }
-  concerning(to_string(model_->options.file), [&] {
-    if (model_->envelope && !model_->envelope->unkept.empty())
-      fail("an export cannot keep {}", model_->envelope->unkept);
-    std::vector<NodeId> needed = graph.post_order(graph.outputs());
-    for (const NodeId id : std::vector(needed)) std::ranges::copy(nested_nodes(graph, id), std::back_inserter(needed));
-    std::erase_if(needed, [&](NodeId id) { return tflite::came_from_file(graph[id]); });
-    require_lowered(graph, needed, "TFLite", "tfl");
-  });
-  tflite::write(path, graph, suffix_of(path) == ".circle" ? tflite::Format::circle : tflite::Format::tflite,
-                model_->envelope);
 }
 
 std::vector<NodeVersion> Debugger::problems() const {

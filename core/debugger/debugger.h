@@ -42,7 +42,9 @@ class Debugger {
   /// The text of a file that a Source names, if it is at hand.
   std::optional<std::string> source_text(std::string_view file) const;
 
-  /// Writes the graph after the last step as Circle if the suffix is `.circle`, and otherwise as TFLite.
+  /// The format that the pipeline leads to, or else the one that the model's usual pipeline does.
+  const FileFormat& result_format() const;
+  /// Writes the graph after the last step in the format that the suffix names, or else in that one.
   void export_model(const Path& path) const;
   /// Checks every step first, unless there is a report already.
   void record(const Path& path, const Compilation& compilation, std::optional<triage::Report> report,

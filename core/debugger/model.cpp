@@ -1,9 +1,6 @@
 #include "core/debugger/model.h"
 
-#include "core/formats/graphdef/graphdef.h"
 #include "core/formats/numpy/numpy.h"
-#include "core/formats/tflite/tflite.h"
-#include "core/formats/tosa/tosa.h"
 #include "core/kernels/elementwise.h"
 
 namespace passlens {
@@ -34,17 +31,6 @@ void take_unsigned_as_bits(const Snapshot& graph, NamedTensors& tensors) {
   }
 }
 
-/// What is left once the formats with an identifier are ruled out. The suffix only chooses the complaint.
-Snapshot read_graphdef(const Path& file, const graphdef::ReadOptions& options) {
-  try {
-    return graphdef::read(file, options);
-  } catch (const Error&) {
-    if (suffix_of(file) == ".tosa") return tosa::read(file);
-    if (suffix_of(file) != ".tflite" && suffix_of(file) != ".circle") throw;
-    return tflite::read(file).graph;
-  }
-}
-
 }  // namespace
 
 Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
@@ -65,45 +51,25 @@ Model::Model(ModelOptions given_options) : options(std::move(given_options)) {
   graphdef::ReadOptions read_options{.outputs = options.outputs};
   for (const auto& [name, tensor] : tensors) read_options.fed.insert(name);
   for (const auto& [name, dims] : options.input_shapes) read_options.fed.emplace(without_result_zero(name));
-  if (is_recording(options.file)) {
+  if (std::error_code ignored; is_regular_file(options.file, ignored) && is_recording(options.file)) {
     require(options.outputs.empty() && options.input_shapes.empty(), "{}: a recording's outputs and shapes are fixed",
             to_string(options.file));
     recording = read_recording(options.file);
     graph = recording->history->initial();
     envelope = recording->envelope;
-    is_tosa = std::ranges::any_of(graph.ids(), [&](NodeId id) { return graph[id].op->dialect() == "tosa"; });
-  } else if (tosa::is_file(options.file)) {
-    graph = tosa::read(options.file, options.outputs);
-    is_tosa = true;
-  } else if (tflite::format_of(options.file)) {
-    tflite::Contents contents = tflite::read(options.file, options.outputs);
+    format = &format_of({graph, envelope});
+  } else {
+    auto [found, contents] = read_model(options.file, read_options);
+    format = found;
     graph = std::move(contents.graph);
     envelope = std::move(contents.envelope);
-  } else {
-    graph = read_graphdef(options.file, read_options);
   }
 
   concerning(to_string(options.file), [&] {
     for (const auto& [name, dims] : options.input_shapes) fix_input_shape(graph, name, dims);
-    if (is_tosa) take_unsigned_as_bits(graph, tensors);
+    if (format->dialect == "tosa") take_unsigned_as_bits(graph, tensors);
     given_inputs = match_inputs(graph, tensors, notes);
   });
-}
-
-std::string Model::default_pipeline() const {
-  return is_tosa ? "tosa" : name_of(envelope ? envelope->format : tflite::Format::tflite);
-}
-
-std::string Model::suffix() const { return "." + (envelope || is_tosa ? default_pipeline() : "pb"); }
-
-void Model::write_part(const Path& path, const Snapshot& part) const {
-  if (is_tosa) {
-    tosa::write(path, part);
-  } else if (envelope) {
-    tflite::write(path, part, envelope->format);
-  } else {
-    graphdef::write(path, part);
-  }
 }
 
 bool Model::can_make_inputs() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/debugger/options.h"
+#include "core/formats/formats.h"
 #include "core/recording/recording.h"
 
 namespace passlens {
@@ -13,18 +14,16 @@ struct Model {
   NamedTensors inputs() const;
   /// False if an input has neither a tensor nor even a rank.
   bool can_make_inputs() const;
-  /// That of the file's own format, or `tflite` for a GraphDef.
-  std::string default_pipeline() const;
-  /// That of the model's own format, such as ".pb".
-  std::string suffix() const;
   /// Writes a graph that was cut out of this model, in the model's own format.
-  void write_part(const Path& path, const Snapshot& part) const;
+  void write_part(const Path& path, const Snapshot& part) const { format->write(path, {part}); }
+  /// That of such a file, such as ".pb".
+  std::string suffix() const { return std::string(format->suffixes.front()); }
 
   ModelOptions options;
   Snapshot graph;
   std::optional<Recording> recording;        ///< If that is what the file is.
   std::optional<tflite::Envelope> envelope;  ///< If the model came as TFLite or Circle.
-  bool is_tosa = false;                      ///< Whether it came as TOSA.
+  const FileFormat* format = nullptr;        ///< The one that the model came in, even if it was recorded since.
   NamedTensors given_inputs;
   std::vector<std::string> notes;  ///< What the user should be told about the inputs.
 };

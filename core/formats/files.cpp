@@ -67,9 +67,19 @@ Path path_from(std::string_view text) { return std::u8string(text.begin(), text.
 
 std::string suffix_of(const Path& path) { return lower_case(to_string(path.extension())); }
 
+std::string identifier_of(const Path& path) {
+  std::error_code ignored;
+  std::string head(8, '\0');
+  return is_regular_file(path, ignored) && std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head))
+             ? head.substr(4)
+             : "";
+}
+
 std::ifstream open_to_read(const Path& path) {
   std::error_code ignored;
   require(!is_directory(path, ignored), "it is a folder, not a file");
+  // Opening a pipe can wait for ever, and a reader opens its file more than once.
+  require(!is_other(path, ignored), "it is a pipe or a device, not a file");
   std::ifstream stream(path, std::ios::binary);
   if (!stream) fail("it cannot be opened: {}", last_system_error());
   return stream;
@@ -101,6 +111,13 @@ std::string read_file(const Path& path) {
   std::string contents(size_to_read(path), '\0');
   read_file(path, contents);
   return contents;
+}
+
+std::string read_utf8(const Path& path) {
+  std::string text = read_file(path);
+  require(!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF"), "it is UTF-16 text: save it as UTF-8");
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
 }
 
 void replace_file(const Path& path, const std::function<void(const Path&)>& write) {
@@ -153,7 +170,5 @@ void replace_files_in(const Path& folder, const std::function<void(const Path&)>
 }
 
 void stop_writing_files() { drafting.lock(); }
-
-std::string_view without_bom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
 
 }  // namespace passlens

@@ -15,6 +15,8 @@ std::string to_string(const Path& path);
 Path path_from(std::string_view text);
 /// With its dot, in lower case.
 std::string suffix_of(const Path& path);
+/// The four letters by which a FlatBuffer names its format. Empty if there is no such file.
+std::string identifier_of(const Path& path);
 
 /// These throw an Error that gives the cause, and leave it to the caller to name the file.
 std::ifstream open_to_read(const Path& path);
@@ -22,6 +24,8 @@ std::size_t size_to_read(const Path& path);
 /// Fills `room` from the start of the file.
 void read_file(const Path& path, std::span<char> room);
 std::string read_file(const Path& path);
+/// Without the byte-order mark that some editors put first.
+std::string read_utf8(const Path& path);
 /// All or nothing: whatever is at `path` stays until `write` has completed a draft beside it. Links are followed, and
 /// the old file's permissions are kept.
 void replace_file(const Path& path, const std::function<void(const Path& draft)>& write);
@@ -37,8 +41,5 @@ void replace_files_in(const Path& folder, const std::function<void(const Path& d
 
 /// Waits for the draft that another thread is writing, and lets no other begin. For a process that is about to end.
 void stop_writing_files();
-
-/// Without the byte-order mark that some editors put first.
-std::string_view without_bom(std::string_view text);
 
 }  // namespace passlens

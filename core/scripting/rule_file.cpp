@@ -55,7 +55,7 @@ void require_known_phase(std::string_view name) {
 RuleFile::RuleFile(Path path) : path_(std::move(path)) {
   concerning(to_string(path_), [&] {
     open_to_read(path_);
-    if (!is_plugin(path_)) text_ = without_bom(read_file(path_));
+    if (!is_plugin(path_)) text_ = read_utf8(path_);
   });
 }
 

@@ -96,7 +96,7 @@ Path file_in(const Path& folder, std::string_view name) {
 }
 
 std::string read_text(const Path& file) {
-  std::string text(without_bom(concerning(to_string(file), [&] { return read_file(file); })));
+  std::string text = concerning(to_string(file), [&] { return read_utf8(file); });
   std::erase(text, '\r');
   return text;
 }

@@ -138,7 +138,6 @@ class GraphdefTest : public QObject {
         {binary + binary.substr(0, 7), "cut off"},
         {"Dear reader,\n", "line 1"},
         {"\x89PNG\r\n\x1a\n\0\0"s, "not a TensorFlow GraphDef"},
-        {"\x1c\0\0\0TFL3"s, "TFLite"},
         {"\x89HDF\r\n\x1a\n", "Keras or HDF5"},
         {"PK\x03\x04", "zip archive"},
         {"\x08\x01" + field(2, field(2, binary)), "it is a SavedModel. passlens reads frozen graphs"},

@@ -25,8 +25,7 @@ void open_comparison(MainWindow& window, ModelOptions model, Path other) {
 void choose_files(MainWindow& window) {
   const auto choose = [&](const QString& title, const char* suffixes) {
     return to_path(QFileDialog::getOpenFileName(
-        &window, title, {},
-        QObject::tr("Models (*.pb *.pbtxt *.tflite *.circle *.tosa%1);;All files (*)").arg(suffixes)));
+        &window, title, {}, QObject::tr("Models (%1%2);;All files (*)").arg(qt(format_patterns()), suffixes)));
   };
   const Debugger* open = window.session().debugger();
   const ModelOptions first =
@@ -56,7 +55,8 @@ class PairDrop : public QObject {
     }
     if (models.size() != 2) return false;
     // A file manager keeps no order, and a GraphDef is never what came out of a converter.
-    if (suffix_of(models[1]).starts_with(".pb")) std::swap(models[0], models[1]);
+    const FileFormat* second = format_by_suffix(models[1]);
+    if (second != nullptr && !second->is_target()) std::swap(models[0], models[1]);
     open_comparison(window_, {.file = models[0], .inputs_file = inputs}, models[1]);
     drop->acceptProposedAction();
     return true;

@@ -56,11 +56,9 @@ void Menus::add_file_menu() {
       session_.save_recording(path);
   });
   add(menu, tr("&Export the Result…"), {tr("Ctrl+E")}, [this] {
-    const std::string& pipeline = session_.debugger()->options().name;
-    const char* format = pipeline == "tosa" || session_.debugger()->model()->is_tosa ? "tosa"
-                         : pipeline == "circle"                                      ? "circle"
-                                                                                     : "tflite";
-    if (const Path path = choose_output(tr("Export the result"), format); !path.empty()) session_.export_model(path);
+    const std::string suffix(session_.debugger()->result_format().suffixes.front().substr(1));
+    if (const Path path = choose_output(tr("Export the result"), suffix.c_str()); !path.empty())
+      session_.export_model(path);
   });
   menu->addSeparator();
   add(menu, tr("&Quit"), {tr("Ctrl+Q")}, [this] { window_.close(); }, false);
@@ -108,7 +106,7 @@ void Menus::add_view_menu(Camera& camera) {
 
 void Menus::choose_model() {
   choose_file(tr("Open a model"),
-              tr("Models and recordings (*.pb *.pbtxt *.tflite *.circle *.tosa *.passlens);;All files (*)"));
+              tr("Models and recordings (%1 *.passlens);;All files (*)").arg(qt(format_patterns())));
 }
 
 void Menus::choose_file(const QString& title, const QString& filter) {

@@ -4,6 +4,9 @@
 #include <QCommandLinkButton>
 #include <QLabel>
 
+#include "core/formats/formats.h"
+#include "views/style/text.h"
+
 namespace passlens::views {
 namespace {
 
@@ -39,10 +42,9 @@ StartPage::StartPage(const Path& examples_folder, QWidget* parent) : QScrollArea
     rows->addWidget(button);
     return button;
   };
-  connect(
-      add_button(tr("Open a model…"),
-                 tr("A frozen GraphDef, a TFLite, Circle or TOSA file, or a recording. You can also drop one here.")),
-      &QPushButton::clicked, this, &StartPage::open_requested);
+  connect(add_button(tr("Open a model…"),
+                     tr("A %1 file, or a recording. You can also drop one here.").arg(qt(format_names()))),
+          &QPushButton::clicked, this, &StartPage::open_requested);
   connect(add_button(tr("Compare two files…"),
                      tr("Find where the file that came out of a converter parts from the one that went in.")),
           &QPushButton::clicked, this, &StartPage::comparison_requested);

@@ -67,11 +67,12 @@ class Rationed : public pb::io::ZeroCopyInputStream {
 };
 
 bool is_text(std::string_view head) {
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return true;  // UTF-16, to be refused as such.
   return std::ranges::all_of(head, [](unsigned char c) { return c >= ' ' || c == '\n' || c == '\r' || c == '\t'; });
 }
 
 void parse_text(const Path& path, GraphDef& graph) {
-  const std::string text(without_bom(read_file(path)));
+  const std::string text = read_utf8(path);
   TextErrors errors;
   pb::TextFormat::Parser parser;
   parser.AllowUnknownField(true);
@@ -126,9 +127,6 @@ std::size_t parse_file(const Path& path, GraphDef& graph) {
   require(!head.empty(), "it is empty");
   const std::uintmax_t size = file_size(path, ignored);
   require(size < 2 * gibibyte, "it is over the limit of 2 GiB that a GraphDef can hold");
-  const std::string_view identifier = std::string_view(head).substr(std::min<std::size_t>(head.size(), 4), 4);
-  require(identifier != "TFL3" && identifier != "CIR0" && identifier != "TOSA",
-          "it is a TFLite, Circle or TOSA file, and passlens reads only GraphDefs");
   if (is_text(head)) {
     parse_text(path, graph);
     require(has_nodes(graph), "{}", graph.node_size() == 0 ? "it has no nodes" : "a node lacks its name or its op");

@@ -129,9 +129,7 @@ void Reading::give_up(NodeData& node, std::string_view what) {
 }
 
 std::optional<Format> format_of(const Path& path) {
-  std::array<char, 8> start{};
-  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  const std::string_view identifier(&start[4], 4);
+  const std::string identifier = identifier_of(path);
   if (identifier == "TFL3") return Format::tflite;
   return identifier == "CIR0" ? std::optional(Format::circle) : std::nullopt;
 }

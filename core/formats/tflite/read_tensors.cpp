@@ -1,6 +1,7 @@
 #include <unordered_set>
 
 #include "core/dialects/tfl.h"
+#include "core/eval/inputs.h"
 #include "core/formats/tflite/reading.h"
 
 namespace passlens::tflite {
@@ -25,7 +26,8 @@ std::string Scope::name_of(Int index) {
 }
 
 Int Scope::index_of(std::string_view name) const {
-  const auto found = std::ranges::find(names_, name);
+  const auto is_known = [&](const std::string& each) { return std::ranges::count(names_, each) > 0; };
+  const auto found = std::ranges::find(names_, known_spelling(name, is_known));
   require(found != names_.end(), "there is no tensor called '{}'", name);
   return found - names_.begin();
 }

@@ -5,6 +5,7 @@
 
 #include "core/dialects/canon.h"
 #include "core/dialects/tosa.h"
+#include "core/eval/inputs.h"
 #include "core/formats/tosa/elements.h"
 #include "core/formats/tosa/order.h"
 #include "core/formats/tosa/tosa.h"
@@ -40,12 +41,14 @@ class Reader {
   Reader(const Program& program, std::size_t file_size)
       : program_(program), allowance_(file_size), order_(program, allowance_) {}
 
-  Snapshot run(const Names& chosen_outputs) {
+  Snapshot run(Names chosen_outputs) {
     require(!program_.blocks.empty(), "it has no graph");
     const auto main = program_.within.find({0, "main"});
     Scope scope{program_.blocks[main != program_.within.end() ? main->second : 0]};
-    for (const std::string& name : chosen_outputs)
+    for (std::string& name : chosen_outputs) {
+      name = known_spelling(name, [&](const std::string& each) { return scope.find(each) != nullptr; });
       require(scope.find(name) != nullptr, "there is no tensor called '{}'", name);
+    }
     const Names& outputs = chosen_outputs.empty() ? scope.block.outputs : chosen_outputs;
     require(!outputs.empty(), "it has no outputs");
     order_.verify_size(scope.block);
@@ -220,11 +223,7 @@ class Reader {
 
 }  // namespace
 
-bool is_file(const Path& path) {
-  std::array<char, 8> start{};
-  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  return std::string_view(&start[4], 4) == "TOSA";
-}
+bool is_file(const Path& path) { return identifier_of(path) == "TOSA"; }
 
 Snapshot read(const Path& path, const std::vector<std::string>& outputs) {
   return concerning(to_string(path), [&] {
