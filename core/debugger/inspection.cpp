@@ -68,11 +68,11 @@ void offer_values(Inspection& inspection, Side side, const NodeData& node, Value
 
 }  // namespace
 
-Selection select(const Cursor& cursor, ValueId value) {
-  const StepView view(cursor);
+Selection select(const Moment& now, ValueId value) {
+  const StepView view(now);
   Selection selection{view.node(layout::before, value.node) ? value : ValueId(),
                       view.node(layout::after, value.node) ? value : ValueId()};
-  if (view.step() == nullptr || view.step()->root == no_node) return selection;
+  if (!view.is_rewrite()) return selection;
   for (const Edit& edit : view.step()->edits) {
     if (edit.kind != Edit::Kind::replace) continue;
     if (edit.subject == value && view.node(layout::after, edit.other.node)) selection.after = edit.other;
@@ -82,18 +82,20 @@ Selection select(const Cursor& cursor, ValueId value) {
   return selection;
 }
 
-Selection select_rewrite(const Cursor& cursor) {
-  const Step* step = cursor.position() > 0 ? &cursor.history().step(cursor.position()) : nullptr;
-  if (step != nullptr && step->root != no_node) {
-    const Selection selection = select(cursor, step->main_edit().subject);
-    return selection ? selection : select(cursor, {step->root});
+Selection select_rewrite(const Moment& now) {
+  if (const Step* step = now.step(); step != nullptr && step->root != no_node) {
+    const Selection selection = select(now, step->main_edit().subject);
+    return selection ? selection : select(now, {step->root});
   }
-  const std::vector<NodeId> inputs = cursor.graph().inputs();
-  return inputs.empty() ? Selection() : select(cursor, {inputs.front()});
+  for (const NodeId id : now.members({})) {
+    if (const NodeVersion node = now.version(id); node->is(Category::input) && node->index() == 0)
+      return select(now, {id});
+  }
+  return {};
 }
 
-Inspection inspect(const Cursor& cursor, const Selection& selection, const History& whole) {
-  const StepView view(cursor);
+Inspection inspect(const Moment& now, const Selection& selection, const History& whole) {
+  const StepView view(now);
   Inspection inspection{.selection = selection};
   for (const auto& [side, value] :
        {std::pair(layout::before, selection.before), std::pair(layout::after, selection.after)}) {

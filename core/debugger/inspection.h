@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/history.h"
+#include "core/ir/moment.h"
 
 namespace passlens {
 
@@ -10,6 +10,8 @@ struct Selection {
   ValueId after;
 
   explicit operator bool() const { return before || after; }
+  /// The value after the step, or before it if it died.
+  ValueId either() const { return after ? after : before; }
   bool operator==(const Selection&) const = default;
 };
 
@@ -36,12 +38,12 @@ struct Inspection {
   std::vector<Choice> values;  ///< Those that can be shown, the likeliest first.
 };
 
-/// Pairs a value on either side of the cursor's last step with its counterpart, through any `replace`.
-Selection select(const Cursor& cursor, ValueId value);
-/// The value that the cursor's last step is about, or the first input at the start.
-Selection select_rewrite(const Cursor& cursor);
+/// Pairs a value on either side of the last step with its counterpart, through any `replace`.
+Selection select(const Moment& now, ValueId value);
+/// The value that the last step is about, or the first input at the start.
+Selection select_rewrite(const Moment& now);
 
-/// `whole` names the origins of nodes, which a cursor over a merged range may never have seen.
-Inspection inspect(const Cursor& cursor, const Selection& selection, const History& whole);
+/// `whole` names the origins of nodes, which the history of a merged range may never have seen.
+Inspection inspect(const Moment& now, const Selection& selection, const History& whole);
 
 }  // namespace passlens

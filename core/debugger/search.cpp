@@ -61,9 +61,11 @@ struct NodeSearch::Word {
   std::string dimensions;
 };
 
-void NodeSearch::learn(const Cursor& cursor) {
+void NodeSearch::learn(int step) {
+  if (step == cursor_.position() && !order_.empty()) return;
+  cursor_.seek(step);
   order_.clear();
-  entries_.resize(std::max<std::size_t>(entries_.size(), cursor.graph().id_limit()));
+  entries_.resize(std::max<std::size_t>(entries_.size(), cursor_.graph().id_limit()));
   const auto add = [&](const NodeVersion& node) {
     order_.push_back(node->id);
     Entry& entry = entries_[node->id];
@@ -74,16 +76,16 @@ void NodeSearch::learn(const Cursor& cursor) {
       if (type.shape) entry.shapes += type.rank() == 0 ? ";" : as_dimensions(shape_text(type.dims()));
     }
   };
-  if (cursor.position() > 0) {
-    for (const Change& change : cursor.history().step(cursor.position()).changes) {
+  if (step > 0) {
+    for (const Change& change : cursor_.history().step(step).changes) {
       if (change.before && !change.after) add(change.before);
     }
   }
-  for (const NodeId id : cursor.graph().post_order()) add(cursor.graph().version(id));
+  for (const NodeId id : cursor_.graph().post_order()) add(cursor_.graph().version(id));
 }
 
-std::vector<NodeVersion> NodeSearch::find(const Cursor& cursor, std::string_view query) {
-  learn(cursor);
+std::vector<NodeVersion> NodeSearch::find(int step, std::string_view query) {
+  learn(step);
   std::vector<Word> words;
   std::istringstream stream(lower_case(without_spaces_after_commas(query)));
   for (std::string word; stream >> word;) words.emplace_back(word);

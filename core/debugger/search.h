@@ -12,9 +12,11 @@ namespace passlens {
 /// `shape:` it is only that.
 class NodeSearch {
  public:
-  /// Among the nodes on either side of the cursor's last step. Exact names come first and constants last, and
-  /// otherwise the order is that of the graph.
-  std::vector<NodeVersion> find(const Cursor& cursor, std::string_view query);
+  explicit NodeSearch(std::shared_ptr<const History> history) : cursor_(std::move(history)) {}
+
+  /// Among the nodes on either side of a step. Exact names come first and constants last, and otherwise the order is
+  /// that of the graph.
+  std::vector<NodeVersion> find(int step, std::string_view query);
 
  private:
   /// In lower case.
@@ -28,10 +30,11 @@ class NodeSearch {
   };
   struct Word;
 
-  void learn(const Cursor& cursor);
+  void learn(int step);
 
+  Cursor cursor_;
   std::vector<Entry> entries_;  ///< By id.
-  std::vector<NodeId> order_;
+  std::vector<NodeId> order_;   ///< The nodes around the cursor's last step.
 };
 
 }  // namespace passlens

@@ -12,18 +12,29 @@ using enum DiffLine::Kind;
 
 /// The nodes that the step touched on one side of it, and those that the new or dead ones read, each after its
 /// operands.
-std::vector<DiffLine> lines_of(const Snapshot& graph, const Step& step, DiffLine::Kind kind) {
+std::vector<DiffLine> lines_of(const Moment& moment, const Step& step, DiffLine::Kind kind) {
   std::vector<NodeId> changed;
   std::unordered_set<NodeId> shown;
+  std::unordered_set<NodeId> named;
+  const auto show = [&](const NodeData& node) {
+    shown.insert(node.id);
+    named.insert(node.id);
+    for (const ValueId operand : node.operands) named.insert(operand.node);
+  };
   for (const Change& change : step.changes) {
-    if (!graph.contains(change.id)) continue;
+    const NodeVersion node = moment.version(change.id);
+    if (!node) continue;
     changed.push_back(change.id);
-    shown.insert(change.id);
+    show(*node);
     if (change.before && change.after) continue;
-    for (const ValueId operand : graph[change.id].operands) shown.insert(operand.node);
+    for (const ValueId operand : node->operands) {
+      if (const NodeVersion producer = moment.version(operand.node); producer && !shown.contains(operand.node))
+        show(*producer);
+    }
   }
+  const Snapshot graph = moment.excerpt({named.begin(), named.end()});
   std::vector<DiffLine> lines;
-  const auto is_hidden = [&](NodeId id) { return !shown.contains(id) || !graph.contains(id); };
+  const auto is_hidden = [&](NodeId id) { return !shown.contains(id); };
   for (const NodeId id : graph.post_order(changed, is_hidden)) {
     const Change* change = step.change(id);
     const bool is_same = change == nullptr || (change->before && change->after && *change->before == *change->after);
@@ -48,14 +59,11 @@ std::unordered_map<NodeId, NodeId> counterparts(const Step& step) {
 
 }  // namespace
 
-std::vector<DiffLine> diff_of(Cursor& cursor) {
-  const int number = cursor.position();
-  if (number == 0) return {};
-  const Step& step = cursor.history().step(number);
-  cursor.seek(number - 1);
-  std::vector<DiffLine> was = lines_of(cursor.graph(), step, removed);
-  cursor.seek(number);
-  std::vector<DiffLine> is = lines_of(cursor.graph(), step, added);
+std::vector<DiffLine> diff_of(const Moment& now) {
+  if (now.step() == nullptr) return {};
+  const Step& step = *now.step();
+  std::vector<DiffLine> was = lines_of(now.earlier(), step, removed);
+  std::vector<DiffLine> is = lines_of(now, step, added);
 
   std::unordered_map<NodeId, NodeId> older = counterparts(step);
   std::unordered_set<NodeId> paired;

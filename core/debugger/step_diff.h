@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/history.h"
+#include "core/ir/moment.h"
 
 namespace passlens {
 
@@ -15,8 +15,7 @@ struct DiffLine {
   bool pairs_with_next = false;
 };
 
-/// The nodes that the cursor's last step changed, each after its operands, and what the new and the dead ones read.
-/// The cursor ends where it was.
-std::vector<DiffLine> diff_of(Cursor& cursor);
+/// The nodes that the last step changed, each after its operands, and what the new and the dead ones read.
+std::vector<DiffLine> diff_of(const Moment& now);
 
 }  // namespace passlens

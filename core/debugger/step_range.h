@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/ir/history.h"
+#include "core/ir/moment.h"
 
 namespace passlens {
 
@@ -31,6 +31,8 @@ class ShownSteps {
   std::shared_ptr<const History> history() const;
   /// The step's number in that history.
   int position() const { return is_merged() ? 1 : range_.last; }
+  /// The graph after the steps, for as long as this lives.
+  Moment moment() const { return {*history(), position()}; }
 
  private:
   std::shared_ptr<const History> whole_;
@@ -39,7 +41,7 @@ class ShownSteps {
   mutable std::shared_ptr<const History> merged_;
 };
 
-/// One thread's cursor or other reader of whatever is shown. That of the whole history outlasts the ranges.
+/// One thread's reader of whatever is shown. That of the whole history outlasts the ranges.
 template <class Reader>
 class ReaderOfShown {
  public:

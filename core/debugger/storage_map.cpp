@@ -12,7 +12,6 @@ namespace passlens {
 namespace {
 
 using coco::Extent;
-using coco::Moment;
 
 /// An object may have thousands of sources or of uses, and nobody reads more than this.
 constexpr std::size_t most_lines = 100;
@@ -25,9 +24,9 @@ Extent least_extent(const NodeData& object) {
 }
 
 std::vector<StorageMap::Object> objects_of(const coco::Storage& storage, const coco::Bag& bag,
-                                           const std::vector<Moment>& moments) {
+                                           const std::vector<coco::Moment>& moments) {
   const Snapshot& graph = storage.graph();
-  const auto column = [&](Moment moment) {
+  const auto column = [&](coco::Moment moment) {
     return static_cast<std::size_t>(std::ranges::lower_bound(moments, moment) - moments.begin());
   };
   std::map<NodeId, StorageMap::Object> objects;
@@ -60,7 +59,7 @@ std::string place_text(const NodeData& object) {
   return text;
 }
 
-std::string time_text(Moment moment) {
+std::string time_text(coco::Moment moment) {
   return moment.instruction == no_node ? "at the end" : fmt::format("at {}", moment.position);
 }
 
@@ -77,10 +76,10 @@ NodeId object_for(const coco::Storage& storage, NodeId selected) {
 }  // namespace
 
 StorageMap::StorageMap(const coco::Storage& storage) {
-  std::vector<Moment> moments{Moment()};
+  std::vector<coco::Moment> moments{coco::Moment()};
   for (const auto& [number, bag] : storage.bags()) moments.insert(moments.end(), bag.writes.begin(), bag.writes.end());
   std::ranges::sort(moments);
-  std::ranges::transform(moments, std::back_inserter(positions), &Moment::position);
+  std::ranges::transform(moments, std::back_inserter(positions), &coco::Moment::position);
 
   Ints growth(moments.size() + 1);
   for (const auto& [number, bag] : storage.bags()) {
@@ -129,7 +128,7 @@ ObjectOutline::ObjectOutline(const coco::Storage& storage, NodeId selected) : ob
   const std::span<const Use> uses = graph.uses(object);
   for (const Use use : uses.first(std::min(uses.size(), most_lines))) {
     const NodeData& user = graph[use.user];
-    const Moment moment = storage.moment(user.id);
+    const coco::Moment moment = storage.moment(user.id);
     const bool is_in_tree = moment.instruction != no_node && moment.instruction != user.id;
     const std::string within = is_in_tree ? fmt::format("in {}, ", label(graph[moment.instruction])) : "";
     lines.push_back({1, label(user), coco::is_view(user) ? place_text(user) : within + time_text(moment), user.id});

@@ -1,5 +1,7 @@
 #include "core/ir/history.h"
 
+#include "core/ir/chronicle.h"
+
 namespace passlens {
 
 int History::size() const {
@@ -25,6 +27,12 @@ void History::append(Step step) {
 NodeVersion History::latest(NodeId id) const {
   const std::scoped_lock lock(mutex_);
   return id < rewritten_.size() && rewritten_[id] ? rewritten_[id] : initial_.version(id);
+}
+
+Chronicle& History::chronicle() const {
+  const std::scoped_lock lock(mutex_);
+  if (!chronicle_) chronicle_ = std::make_shared<Chronicle>(*this);
+  return *chronicle_;
 }
 
 Cursor::Cursor(std::shared_ptr<const History> history, int position)

@@ -7,6 +7,8 @@
 
 namespace passlens {
 
+class Chronicle;
+
 /// A graph as it was loaded, and every step since. One thread appends while any others read.
 class History {
  public:
@@ -19,15 +21,19 @@ class History {
   void append(Step step);
   /// The last version so far of a node, living or dead. Null if there has been no such node.
   NodeVersion latest(NodeId id) const;
+  /// The same steps by node, which every Moment shares. Nothing is spent on it until it is asked for.
+  Chronicle& chronicle() const;
 
  private:
   Snapshot initial_;
   mutable std::mutex mutex_;
   std::deque<Step> steps_;
   std::vector<NodeVersion> rewritten_;
+  mutable std::shared_ptr<Chronicle> chronicle_;
 };
 
-/// One reader's place in a history. Moving over a step costs as much as that step touched.
+/// A whole graph that moves through a history. Moving over a step costs as much as that step touched. To look at a
+/// few nodes of a distant step, take a Moment.
 class Cursor {
  public:
   explicit Cursor(std::shared_ptr<const History> history, int position = 0);

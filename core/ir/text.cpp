@@ -5,6 +5,7 @@
 #include <cctype>
 #include <map>
 
+#include "core/ir/moment.h"
 #include "core/ir/regions.h"
 
 namespace passlens {
@@ -27,6 +28,28 @@ void print_region(const Snapshot& graph, NodesByRegion& nodes, RegionId region, 
       text += fmt::format("{:{}}}}\n", "", indent);
     }
   }
+}
+
+std::string spell_in(const auto& graph, const Step& step, const Edit& edit) {
+  const auto node_of = [&](NodeId id) {
+    const Change* change = step.change(id);
+    return change != nullptr && !change->after ? change->before : graph.version(id);
+  };
+  const NodeVersion node = node_of(edit.subject.node);
+  const std::string subject = value_label(node.get(), edit.subject);
+  const std::string other = value_label(node_of(edit.other.node).get(), edit.other);
+  switch (edit.kind) {
+    case Edit::Kind::replace: return fmt::format("replace({}).with({})", subject, other);
+    case Edit::Kind::create: return fmt::format("{} = create({})", subject, node ? node->op->name : "…");
+    case Edit::Kind::set: {
+      const Attribute* value = node ? node->attributes.find(edit.detail) : nullptr;
+      return fmt::format("{}.set({}, {})", subject, edit.detail, value != nullptr ? to_string(*value) : "…");
+    }
+    case Edit::Kind::rewire: return fmt::format("{}.set_input({}, {})", subject, edit.detail, other);
+    case Edit::Kind::retype: return fmt::format("infer({} nodes)", step.changes.size());
+    case Edit::Kind::erase: return fmt::format("erase({})", subject);
+  }
+  return {};
 }
 
 }  // namespace
@@ -80,26 +103,8 @@ std::string to_text(const Snapshot& graph) {
   return text;
 }
 
-std::string spell(const Snapshot& graph, const Step& step, const Edit& edit) {
-  const auto node_of = [&](NodeId id) {
-    const Change* change = step.change(id);
-    return change != nullptr && !change->after ? change->before : graph.version(id);
-  };
-  const NodeVersion node = node_of(edit.subject.node);
-  const std::string subject = value_label(node.get(), edit.subject);
-  const std::string other = value_label(node_of(edit.other.node).get(), edit.other);
-  switch (edit.kind) {
-    case Edit::Kind::replace: return fmt::format("replace({}).with({})", subject, other);
-    case Edit::Kind::create: return fmt::format("{} = create({})", subject, node ? node->op->name : "…");
-    case Edit::Kind::set: {
-      const Attribute* value = node ? node->attributes.find(edit.detail) : nullptr;
-      return fmt::format("{}.set({}, {})", subject, edit.detail, value != nullptr ? to_string(*value) : "…");
-    }
-    case Edit::Kind::rewire: return fmt::format("{}.set_input({}, {})", subject, edit.detail, other);
-    case Edit::Kind::retype: return fmt::format("infer({} nodes)", step.changes.size());
-    case Edit::Kind::erase: return fmt::format("erase({})", subject);
-  }
-  return {};
-}
+std::string spell(const Snapshot& graph, const Step& step, const Edit& edit) { return spell_in(graph, step, edit); }
+
+std::string spell(const Moment& now) { return spell_in(now, *now.step(), now.step()->main_edit()); }
 
 }  // namespace passlens

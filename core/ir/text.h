@@ -6,6 +6,8 @@
 
 namespace passlens {
 
+class Moment;
+
 std::string lower_case(std::string_view text);
 
 /// A short name that is unique in the whole history, such as `add_7`.
@@ -22,5 +24,7 @@ std::string to_text(const Snapshot& graph);
 
 /// An edit as a rule would spell it, such as `replace(add_7).with(conv_9)`. `graph` is the graph after the step.
 std::string spell(const Snapshot& graph, const Step& step, const Edit& edit);
+/// The main edit of the step that has led to `now`.
+std::string spell(const Moment& now);
 
 }  // namespace passlens

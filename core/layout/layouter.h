@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/layout/piece_builder.h"
+#include "core/layout/stack.h"
 
 namespace passlens::layout {
 
-/// Follows a history, and lays out any step of it at the cost of what has changed since the last. It belongs to one
+/// Lays out any step of a history, at the cost of the pieces that are asked for and have changed. It belongs to one
 /// thread, and the scenes that it gives are immutable.
 class Layouter {
  public:
@@ -20,41 +20,26 @@ class Layouter {
   /// Only `nodes`, or else what the step changed, and whatever is within `reach` edges of that.
   Scene show_around(int step, std::vector<NodeId> nodes = {}, int reach = 2);
   /// For every scene from now on.
-  void set_detail(Detail detail);
+  void set_detail(Detail detail) { detail_ = detail; }
+  /// Reads a little further into the history, which the first jump there must otherwise do. False at its end.
+  bool read_ahead();
 
  private:
-  struct State {
-    std::shared_ptr<const Piece> piece;  ///< Null while out of date.
-    double last_height = 0;
-  };
-
-  /// The pieces of the model's own graph, while those of a region are shown.
-  struct Parked {
-    Partition partition;
-    std::vector<State> states;
-  };
-
-  void move_to(int step);
-  void enter_region();
-  void leave_region();
+  void view_step(int step);
   PerSide<RegionId> region_of(NodeId id) const;
-  void invalidate(NodeId id);
-  void invalidate_around(const NodeData& node);
-  void rebalance();
-  NodeId default_anchor() const;
-  double build(std::size_t index);
+  Stack& stack_for(NodeId id);
+  NodeId default_anchor();
   void locate_anchor(Scene& scene) const;
 
-  Cursor cursor_;
-  std::unique_ptr<StepView> view_;
-  Partition partition_;
+  std::shared_ptr<const History> history_;
+  Detail detail_;
   Dot dot_;
-  std::vector<State> states_;
-  std::optional<Parked> parked_;
-  RegionId region_;
-  std::vector<bool> was_hub_;
-  int steps_learnt_ = 0;
+  std::shared_ptr<const StepView> view_;
+  Stack model_;
+  std::optional<Stack> nested_;  ///< That of the last region that was shown.
+  Stack* shown_ = &model_;
   NodeId anchor_ = no_node;
+  bool is_default_anchor_ = true;
   std::size_t anchor_piece_ = 0;
 };
 

@@ -1,4 +1,5 @@
 #include "core/layout/layouter.h"
+#include "core/layout/piece_builder.h"
 
 namespace passlens::layout {
 namespace {
@@ -27,23 +28,16 @@ std::set<NodeId> slots_around(const StepView& view, std::vector<NodeId> nodes, i
   return slots;
 }
 
-/// A constant that is a row is to be found in its user.
-NodeId box_for(const StepView& view, NodeId id) {
-  const std::vector<NodeId> users = view.has_box(id) ? std::vector<NodeId>() : view.users(after, id);
-  return users.empty() ? id : users.front();
-}
-
 }  // namespace
 
 Scene Layouter::show_around(int step, std::vector<NodeId> nodes, int reach) {
-  move_to(step);
+  view_step(step);
   std::erase_if(nodes, [&](NodeId id) { return !view_->either(id); });
-  for (NodeId& id : nodes) id = box_for(*view_, id);
-  const bool has_rewrite = view_->step() != nullptr && view_->step()->root != no_node;
-  Scene scene{.step = step, .is_beginning = nodes.empty() && !has_rewrite};
+  for (NodeId& id : nodes) id = view_->has_box(id) ? id : view_->host(id);
+  Scene scene{.step = step, .is_beginning = nodes.empty() && !view_->is_rewrite()};
   if (nodes.empty()) {
     nodes.push_back(default_anchor());
-    for (const Change& change : has_rewrite ? std::span(view_->step()->changes) : std::span<const Change>()) {
+    for (const Change& change : view_->is_rewrite() ? std::span(view_->step()->changes) : std::span<const Change>()) {
       if (!change.before || !change.after || view_->step()->edits_in_place(change.id)) nodes.push_back(change.id);
     }
   }
@@ -51,13 +45,13 @@ Scene Layouter::show_around(int step, std::vector<NodeId> nodes, int reach) {
   scene.region = region_of(nodes.front())[after];
   std::erase_if(nodes, [&](NodeId id) { return id != no_node && region_of(id)[after] != scene.region; });
 
-  const auto piece = std::make_shared<const Piece>(build_piece(*view_, slots_around(*view_, nodes, reach), dot_));
+  const std::set<NodeId> slots = slots_around(*view_, nodes, reach);
+  // Whatever is two pieces away becomes a stub.
+  const auto piece_of = [&](NodeId id) -> std::size_t { return slots.contains(id) ? 0 : 2; };
+  const auto piece = std::make_shared<const Piece>(build_piece(*view_, {slots.begin(), slots.end()}, piece_of, dot_));
   scene.anchor = scene.focus = scene.bounds = {-piece->width / 2, 0, piece->width, piece->height};
   scene.strips.push_back({piece, scene.bounds});
-  for (const Box& box : piece->boxes) {
-    const auto is_first = [&](const Face& face) { return face.node && face.node->id == nodes.front(); };
-    if (!box.is_stub && std::ranges::any_of(box.faces, is_first)) scene.anchor = box.rect.moved({scene.bounds.x, 0});
-  }
+  if (const Box* box = piece->box_of(nodes.front())) scene.anchor = box->rect.moved({scene.bounds.x, 0});
   return scene;
 }
 

@@ -48,25 +48,28 @@ std::vector<NodeId> depth_first_order(const Snapshot& graph, RegionId region) {
 
 }  // namespace
 
-Partition::Partition(const Snapshot& initial, RegionId region) : order_(initial.id_limit()), starts_(1) {
+Partition::Partition(const Snapshot& first, RegionId region) : order_(first.id_limit()), starts_(1) {
   std::vector<NodeId> drawn;
-  for (const NodeId id : depth_first_order(initial, region)) {
+  for (const NodeId id : depth_first_order(first, region)) {
     order_[id] = static_cast<std::uint32_t>(drawn.size());
-    if (initial[id].is(Category::constant) || initial[id].region != region) continue;
-    drawn.push_back(id);
-    drawn_.insert(drawn_.end(), place(id));
+    if (!first[id].is(Category::constant) && first[id].region == region) drawn.push_back(id);
   }
-  cut(initial, drawn);
+  cut(first, drawn);
   first_cuts_ = starts_;
+  pieces_.resize(starts_.size());
+  for (const NodeId id : drawn) pieces_[piece_of(id)].push_back({place(id)});
 }
 
 void Partition::cut(const Snapshot& graph, const std::vector<NodeId>& drawn) {
-  // crossing[i] counts the values that are made before node i and read from it on. Hubs have no edges to cross.
+  // crossing[i] counts the values that are made before node i and read from it on. Those that will end in stubs, as
+  // the values of hubs and of parallel towers do, have no edges to cross.
   std::vector<int> crossing(drawn.size() + 1);
   for (const NodeId id : drawn) {
     if (graph.uses(id).size() > most_edges_from_one_node) continue;
     std::uint32_t last = order_[id];
-    for (const Use use : graph.uses(id)) last = std::max(last, order_[use.user]);
+    for (const Use use : graph.uses(id)) {
+      if (order_[use.user] <= order_[id] + most) last = std::max(last, order_[use.user]);
+    }
     ++crossing[order_[id] + 1];
     --crossing[last + 1];
   }
@@ -75,14 +78,14 @@ void Partition::cut(const Snapshot& graph, const std::vector<NodeId>& drawn) {
     const auto first = crossing.begin() + static_cast<std::ptrdiff_t>(start + fewest_when_cut);
     const auto last =
         crossing.begin() + static_cast<std::ptrdiff_t>(std::min(start + most_when_cut, drawn.size() - fewest));
-    const auto narrowest = std::min_element(first, last, [](int a, int b) { return std::max(a, 1) < std::max(b, 1); });
+    const auto narrowest = std::min_element(first, last);
     if (*narrowest > 1 && drawn.size() - start <= most_when_cut) break;
     start = narrowest - crossing.begin();
     starts_.emplace_back(start, 0);
   }
 }
 
-void Partition::learn(const Step& step) {
+void Partition::give_order(const Step& step) {
   const auto first_new = std::ranges::find(step.changes, nullptr, &Change::before);
   if (first_new == step.changes.end()) return;
   const NodeId known = first_new->id;
@@ -100,42 +103,63 @@ void Partition::learn(const Step& step) {
   }
 }
 
-void Partition::set_drawn(NodeId id, bool is_drawn) {
-  if (is_drawn) {
-    drawn_.insert(place(id));
-  } else {
-    drawn_.erase(place(id));
+void Partition::learn(const Step& step, int number, RegionId region) {
+  give_order(step);
+  for (const auto& [id, was, is] : step.changes) {
+    if ((was && is) || (is ? is : was)->is(Category::constant)) continue;
+    std::vector<Resident>& piece = pieces_[piece_of(id)];
+    const auto resident = std::ranges::lower_bound(piece, place(id), {}, &Resident::place);
+    if (is && is->region == region) {
+      piece.insert(resident, {place(id), number});
+    } else if (resident != piece.end() && resident->place == place(id)) {
+      resident->last_step = number;
+    }
   }
 }
+
+Partition::Place Partition::place(NodeId id) const { return {id < order_.size() ? order_[id] : unordered, id}; }
 
 std::size_t Partition::piece_of(NodeId id) const {
   return std::ranges::upper_bound(starts_, place(id)) - starts_.begin() - 1;
 }
 
-std::vector<NodeId> Partition::members(std::size_t piece) const {
+std::size_t Partition::count(std::size_t piece, int step) const {
+  return std::ranges::count_if(pieces_[piece], [&](const Resident& resident) { return resident.is_at(step); });
+}
+
+std::vector<NodeId> Partition::members(std::size_t piece, int step) const {
   std::vector<NodeId> ids;
-  const auto end = piece + 1 < size() ? drawn_.lower_bound(starts_[piece + 1]) : drawn_.end();
-  for (auto member = drawn_.lower_bound(starts_[piece]); member != end; ++member) ids.push_back(member->second);
+  for (const Resident& resident : pieces_[piece]) {
+    if (resident.is_at(step)) ids.push_back(resident.place.second);
+  }
   return ids;
 }
 
-bool Partition::split(std::size_t piece) {
-  const std::vector<NodeId> ids = members(piece);
-  if (ids.size() <= most) return false;
+bool Partition::split(std::size_t piece, int step) {
+  if (count(piece, step) <= most) return false;
+  const std::vector<NodeId> ids = members(piece, step);
   // Stepping backwards regrows merged pieces. Their first cuts were chosen for being narrow, so use one if it is there.
   const auto narrow = std::ranges::upper_bound(first_cuts_, place(ids[fewest]));
   const bool is_inside = narrow != first_cuts_.end() && *narrow <= place(ids[ids.size() - fewest]);
-  starts_.insert(starts_.begin() + static_cast<std::ptrdiff_t>(piece) + 1,
-                 is_inside ? *narrow : place(ids[ids.size() / 2]));
+  const Place start = is_inside ? *narrow : place(ids[ids.size() / 2]);
+  std::vector<Resident>& upper = pieces_[piece];
+  std::vector<Resident> lower(std::ranges::lower_bound(upper, start, {}, &Resident::place), upper.end());
+  upper.resize(upper.size() - lower.size());
+  const auto next = static_cast<std::ptrdiff_t>(piece) + 1;
+  starts_.insert(starts_.begin() + next, start);
+  pieces_.insert(pieces_.begin() + next, std::move(lower));
   return true;
 }
 
-bool Partition::merge(std::size_t piece) {
+bool Partition::merge(std::size_t piece, int step) {
   if (piece + 1 >= size()) return false;
-  const std::size_t upper = members(piece).size();
-  const std::size_t lower = members(piece + 1).size();
+  const std::size_t upper = count(piece, step);
+  const std::size_t lower = count(piece + 1, step);
   if (std::min(upper, lower) >= fewest || upper + lower > most) return false;
-  starts_.erase(starts_.begin() + static_cast<std::ptrdiff_t>(piece) + 1);
+  std::ranges::copy(pieces_[piece + 1], std::back_inserter(pieces_[piece]));
+  const auto next = static_cast<std::ptrdiff_t>(piece) + 1;
+  starts_.erase(starts_.begin() + next);
+  pieces_.erase(pieces_.begin() + next);
   return true;
 }
 

@@ -259,14 +259,9 @@ class PieceBuilder {
 
 }  // namespace
 
-Piece build_piece(const StepView& view, const Partition& partition, std::size_t index, Dot& dot) {
-  return PieceBuilder(view, [&](NodeId id) { return partition.piece_of(id); }).build(partition.members(index), dot);
-}
-
-Piece build_piece(const StepView& view, const std::set<NodeId>& slots, Dot& dot) {
-  constexpr std::size_t out_of_reach = 2;
-  return PieceBuilder(view, [&](NodeId id) { return slots.contains(id) ? 0 : out_of_reach; })
-      .build({slots.begin(), slots.end()}, dot);
+Piece build_piece(const StepView& view, std::vector<NodeId> slots, std::function<std::size_t(NodeId)> piece_of,
+                  Dot& dot) {
+  return PieceBuilder(view, std::move(piece_of)).build(std::move(slots), dot);
 }
 
 }  // namespace passlens::layout

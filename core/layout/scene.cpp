@@ -14,6 +14,13 @@ double Face::height() const {
   return metrics::header_height + (metrics::line_height * static_cast<double>(rows.size() + 1)) + padding;
 }
 
+const Box* Piece::box_of(NodeId id) const {
+  const auto shows_it = [&](const Face& face) { return face.node && face.node->id == id; };
+  const auto found = std::ranges::find_if(
+      boxes, [&](const Box& box) { return !box.is_stub && std::ranges::any_of(box.faces, shows_it); });
+  return found != boxes.end() ? &*found : nullptr;
+}
+
 std::size_t Scene::strip_at(double y) const {
   const auto next = std::ranges::upper_bound(strips, y, {}, [](const Strip& strip) { return strip.rect.y; });
   return next == strips.begin() ? 0 : next - strips.begin() - 1;

@@ -101,6 +101,9 @@ struct Port {
 
 /// Part of a graph that dot has laid out by itself.
 struct Piece {
+  /// The box that shows the node on either side, or null. Stubs do not count.
+  const Box* box_of(NodeId id) const;
+
   double width = 0;
   double height = 0;
   std::vector<Box> boxes;

@@ -10,10 +10,6 @@ namespace {
 
 constexpr std::size_t most_constant_rows = 5;
 
-bool moves_operands(const Change& change) {
-  return !change.before || !change.after || change.before->operands != change.after->operands;
-}
-
 /// The numbers themselves if they are few and short, and otherwise the shape.
 std::string summary(const Tensor& tensor) {
   constexpr Int most_integers = 6;
@@ -33,15 +29,11 @@ std::string caption_of(const NodeData& node) {
 
 }  // namespace
 
-StepView::StepView(const Cursor& cursor, Detail detail) : graph_(cursor.graph()), detail_(detail) {
-  if (cursor.position() == 0) return;
-  step_ = &cursor.history().step(cursor.position());
-  for (const Change& change : step_->changes) {
-    if (!change.before || !moves_operands(change)) continue;
-    for (const ValueId operand : change.before->operands) former_users_[operand.node].push_back(change.id);
-  }
+StepView::StepView(const Moment& now, Detail detail)
+    : moments_{now.earlier(), now}, detail_(detail), step_(now.step()) {
+  if (step_ == nullptr) return;
   for (const Edit& edit : step_->edits) {
-    if (step_->root != no_node && (edit.kind == Edit::Kind::set || edit.kind == Edit::Kind::rewire))
+    if (is_rewrite() && (edit.kind == Edit::Kind::set || edit.kind == Edit::Kind::rewire))
       edited_.insert(edit.subject.node);
     if (edit.kind != Edit::Kind::replace) continue;
     replaced_.insert(edit.subject.node);
@@ -53,28 +45,19 @@ StepView::StepView(const Cursor& cursor, Detail detail) : graph_(cursor.graph())
   }
 }
 
-NodeVersion StepView::node(Side side, NodeId id) const {
-  const Change* change = side == before && step_ != nullptr ? step_->change(id) : nullptr;
-  return change != nullptr ? change->before : graph_.version(id);
+NodeVersion StepView::either(NodeId id) const {
+  NodeVersion survivor = node(after, id);
+  return survivor ? survivor : node(before, id);
 }
-
-NodeVersion StepView::either(NodeId id) const { return graph_.contains(id) ? graph_.version(id) : node(before, id); }
 
 std::vector<NodeId> StepView::users(Side side, NodeId id) const {
   std::vector<NodeId> found;
-  for (const Use use : graph_.uses(id)) {
-    const Change* change = side == before && step_ != nullptr ? step_->change(use.user) : nullptr;
-    if (change == nullptr || !moves_operands(*change)) found.push_back(use.user);
-  }
-  const auto former = former_users_.find(id);
-  if (side == before && former != former_users_.end())
-    found.insert(found.end(), former->second.begin(), former->second.end());
+  for (const Use use : moments_[side].uses(id)) found.push_back(use.user);
   return found;
 }
 
 bool StepView::is_hub(NodeId id) const {
-  if (graph_.uses(id).size() > most_edges_from_one_node) return true;
-  return former_users_.contains(id) && users(before, id).size() > most_edges_from_one_node;
+  return std::max(moments_[before].uses(id).size(), moments_[after].uses(id).size()) > most_edges_from_one_node;
 }
 
 NodeId StepView::slot(NodeId id) const {
@@ -90,7 +73,15 @@ NodeId StepView::occupant(Side side, NodeId slot) const {
 bool StepView::has_box(NodeId id) const {
   const NodeVersion found = either(id);
   if (!found) return false;
-  return !found->is(Category::constant) || (step_ != nullptr && step_->root != no_node && step_->change(id) != nullptr);
+  return !found->is(Category::constant) || (is_rewrite() && step_->change(id) != nullptr);
+}
+
+NodeId StepView::host(NodeId id) const {
+  if (slot(id) != id || !either(id)->is(Category::constant)) return id;
+  for (const Side side : {after, before}) {
+    if (const std::span<const Use> uses = moments_[side].uses(id); !uses.empty()) return uses.front().user;
+  }
+  return id;
 }
 
 Mark StepView::mark(Side side, NodeId id) const {
@@ -99,7 +90,7 @@ Mark StepView::mark(Side side, NodeId id) const {
   if (!change->before) return Mark::created;
   if (!change->after) return side == after ? Mark::ghost : replaced_.contains(id) ? Mark::replaced : Mark::dead;
   if (edited_.contains(id)) return Mark::edited;
-  return side == after && moves_operands(*change) ? Mark::rewired : Mark::none;
+  return side == after && change->before->operands != change->after->operands ? Mark::rewired : Mark::none;
 }
 
 std::vector<Row> StepView::rows(Side side, const NodeData& node, const NodeData* counterpart) const {

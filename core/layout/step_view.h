@@ -2,20 +2,24 @@
 
 #include <map>
 
-#include "core/ir/history.h"
+#include "core/ir/moment.h"
 #include "core/layout/scene.h"
 
 namespace passlens::layout {
 
-/// The graph on both sides of the step that a cursor has just passed.
+/// The graph on both sides of the step that has led to a moment.
 class StepView {
  public:
-  explicit StepView(const Cursor& cursor, Detail detail = {});
+  explicit StepView(const Moment& now, Detail detail = {});
 
   const Detail& detail() const { return detail_; }
+  const Moment& moment(Side side) const { return moments_[side]; }
+  int number() const { return moments_[after].position(); }
   /// Null at the start of the history.
   const Step* step() const { return step_; }
-  NodeVersion node(Side side, NodeId id) const;
+  /// Whether there is a step, and it is about one node and not the whole graph.
+  bool is_rewrite() const { return step_ != nullptr && step_->root != no_node; }
+  NodeVersion node(Side side, NodeId id) const { return moments_[side].version(id); }
   /// The node after the step, or before it if it died.
   NodeVersion either(NodeId id) const;
   /// The users of a node on one side, once for each use.
@@ -29,6 +33,8 @@ class StepView {
   NodeId occupant(Side side, NodeId slot) const;
   /// Whether the node gets a box. A constant does only when the step touches it, and is otherwise a row in its user.
   bool has_box(NodeId id) const;
+  /// The node that a constant is drawn in or beside, if it has a user. For any other node, that node.
+  NodeId host(NodeId id) const;
   /// What `side` shows in a slot.
   Face face(Side side, NodeId slot) const;
 
@@ -36,14 +42,13 @@ class StepView {
   Mark mark(Side side, NodeId id) const;
   std::vector<Row> rows(Side side, const NodeData& node, const NodeData* counterpart) const;
 
-  const Snapshot& graph_;
+  PerSide<Moment> moments_;
   Detail detail_;
-  const Step* step_ = nullptr;
+  const Step* step_;
   std::set<NodeId> replaced_;  ///< A range of steps may have as many edits as the graph has nodes.
   std::set<NodeId> edited_;
   std::map<NodeId, NodeId> slot_of_;
   std::map<NodeId, NodeId> heir_of_;
-  std::map<NodeId, std::vector<NodeId>> former_users_;  ///< Among the nodes whose operands the step changed.
 };
 
 }  // namespace passlens::layout

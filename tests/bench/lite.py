@@ -1,6 +1,5 @@
 """TensorFlow Lite's interpreter, in its three ways of running."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +18,14 @@ KEEP_ALL = {
 XNNPACK = {"experimental_op_resolver_type": Kernels.AUTO}
 
 
-def load(model: Path | bytes, way: dict[str, Any]) -> Any:
+def load(model: Path | bytes, way: dict[str, Any], threads: int = 1) -> Any:
     source = {"model_path": str(model)} if isinstance(model, Path) else {"model_content": model}
     try:
-        interpreter = tf.lite.Interpreter(**source, **way, num_threads=os.cpu_count())
+        interpreter = tf.lite.Interpreter(**source, **way, num_threads=threads)
     except ValueError:
         if way is not REFERENCE:
             raise
-        return load(model, KEEP_ALL)  # The reference kernels lack a few ops, such as GELU.
+        return load(model, KEEP_ALL, threads)  # The reference kernels lack a few ops, such as GELU.
     interpreter.allocate_tensors()
     return interpreter
 

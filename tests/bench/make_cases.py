@@ -56,7 +56,7 @@ def write_shape(folder: Path, name: str) -> None:
         rng = np.random.default_rng(0)
         with tf.Graph().as_default() as graph:
             tf.identity(build(rng, size), "y")
-        graph_def = graph.as_graph_def()
+        graph_def = tf.compat.v1.graph_util.extract_sub_graph(graph.as_graph_def(), ["y"])
         for node in graph_def.node:
             node.attr.pop("_lower_using_switch_merge", None)
         placeholders = [op.outputs[0] for op in graph.get_operations() if op.type == "Placeholder"]

@@ -1,138 +1,63 @@
 #!/usr/bin/env python3
-"""Times passlens beside TensorFlow's converter, TensorFlow Lite and Netron, and prints Markdown tables.
+"""Times passlens beside its peers, and prints Markdown tables of the ratios and the targets.
 
-Each CASE is a folder with a model and its inputs.npz. A model.tflite in tflite-NAME or tflite-NAME_int8 goes in a
-second table, and is compared with the model.pb in tf-NAME beside it. passlens is timed as a whole process. The peers
-are timed inside a process that is warm already, so TensorFlow's import and the browser's start are left out.
-Needs tensorflow, netron and playwright from PyPI, and Chromium.
+passlens is timed as a whole process unless a table says otherwise, and each peer in a process that is warm already.
+The quickest of up to five runs counts. It needs tensorflow, netron and playwright from PyPI, and Chromium, dot and
+GNU time. make_cases.py writes cases.
 """
 
 import argparse
-import os
-import shutil
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+import compiler_sections
+import size_sections
+import window_sections
+from bench import Bench
+from cases import find_cases
+from programs import Programs
+from report import Report
+from tensorflow_peer import TensorFlow
 
-import netron
-import numpy as np
-import tensorflow as tf
-from playwright.sync_api import Error as BrowserError
-from playwright.sync_api import sync_playwright
-
-NETRON_PATIENCE = 20  # Seconds.
-# Netron asks about cookies, and before it draws a large graph.
-ANSWER_PROMPTS = """setInterval(() => {
-  const button = document.getElementById('message-button');
-  if (button && button.onclick) button.click();
-}, 5)"""
-MOST_NODES_FOR_PEERS = 20_000
-
-
-def best_of(count, work):
-    def once():
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(count))
+SECTIONS = {
+    "picture": window_sections.picture,
+    "stepping": window_sections.stepping,
+    "viewer": window_sections.viewer,
+    "compile": compiler_sections.compiling,
+    "run": compiler_sections.running,
+    "evaluate": compiler_sections.evaluating,
+    "recall": compiler_sections.recalling,
+    "growth": size_sections.growth,
+    "memory": size_sections.memory,
+    "further": size_sections.further,
+}
 
 
-def process(*command):
-    environment = {**os.environ, "QT_QPA_PLATFORM": "offscreen"}
-    return best_of(3, lambda: subprocess.run(command, check=True, capture_output=True, env=environment))
-
-
-def convert(case, inputs, outputs, target):
-    converter = tf.compat.v1.lite.TFLiteConverter.from_frozen_graph(str(case / "model.pb"), list(inputs), outputs)
-    target.write_bytes(converter.convert())
-
-
-def run_keeping_all(model, inputs, kernels=tf.lite.experimental.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES):
-    interpreter = tf.lite.Interpreter(
-        str(model),
-        num_threads=os.cpu_count(),
-        experimental_op_resolver_type=kernels,
-        experimental_preserve_all_tensors=True,
-    )
-    interpreter.allocate_tensors()
-    for detail in interpreter.get_input_details():
-        interpreter.set_tensor(detail["index"], inputs[detail["name"]])
-    interpreter.invoke()
-
-
-def netron_seconds(model):
-    """None if it has not drawn the graph in time."""
-    host, port = netron.start(str(model), address=("127.0.0.1", 0), browse=False)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
-        page.route(lambda url: not url.startswith(f"http://{host}:{port}"), lambda route: route.abort())
-        page.add_init_script(ANSWER_PROMPTS)
-        start = time.perf_counter()
-        try:
-            page.goto(f"http://{host}:{port}")
-            page.wait_for_selector("body.default #origin .node", state="attached", timeout=NETRON_PATIENCE * 1000)
-            return time.perf_counter() - start
-        except BrowserError:
-            return None
-        finally:
-            browser.close()
-            netron.stop()
-
-
-def against(ours, theirs):
-    return f"{ours:.2f}" if theirs is None else f"{ours:.2f} / {theirs:.2f} = {theirs / ours:.1f}×"
-
-
-def row(programs, case, scratch):
-    cli, model = programs / "passlens-cli", case / "model.pb"
-    given = ("--inputs", case / "inputs.npz")
-    compiled = process(cli, "compile", model, "-o", scratch / "ours.tflite")
-    checked = process(cli, "check", model, *given)
-    ran = process(cli, "run", model, *given, "-o", scratch / "outputs.npz")
-    drawn = process(programs / "passlens", model, "--screenshot", scratch / "window.png")
-
-    nodes = len(tf.compat.v1.GraphDef.FromString(model.read_bytes()).node)
-    converted = kept = shown = None
-    if nodes <= MOST_NODES_FOR_PEERS:
-        inputs, outputs = dict(np.load(case / "inputs.npz")), list(np.load(scratch / "outputs.npz"))
-        converted = best_of(2, lambda: convert(case, inputs, outputs, scratch / "theirs.tflite"))
-        kept = best_of(3, lambda: run_keeping_all(scratch / "theirs.tflite", inputs))
-        shown = netron_seconds(model)
-    cells = [against(compiled, converted), against(checked, converted), against(ran, kept), against(drawn, shown)]
-    return f"| {case.name} | {nodes:,} | {' | '.join(cells)} |"
-
-
-def twin_row(programs, case):
-    cli, model = programs / "passlens-cli", case / "model.tflite"
-    inputs = dict(np.load(case / "inputs.npz"))
-    ran = process(cli, "run", model, "--inputs", case / "inputs.npz")
-    exact = best_of(2, lambda: run_keeping_all(model, inputs, tf.lite.experimental.OpResolverType.BUILTIN_REF))
-    kept = best_of(3, lambda: run_keeping_all(model, inputs))
-    twin = case.with_name(case.name.replace("tflite-", "tf-").removesuffix("_int8"))
-    compared = process(cli, "compare", twin / "model.pb", model, "--inputs", twin / "inputs.npz")
-    return f"| {case.name} | {against(ran, exact)} | {against(ran, kept)} | {compared:.2f} |"
-
-
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("programs", type=Path, help="the folder with passlens and passlens-cli")
-    parser.add_argument("cases", nargs="+", type=Path, metavar="CASE")
+    parser.add_argument("programs", type=Path, help="the folder with passlens, passlens-cli and the three *_bench")
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="a case, or a folder of cases")
+    parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument("--cases", nargs="+", default=["*"], metavar="PATTERN", help="such as 'tf-transformer_*'")
+    parser.add_argument("--patience", type=float, default=4, help="the seconds after which a beaten peer is stopped")
     options = parser.parse_args()
-    print("| Model | Nodes | `compile` / converter | `check` / converter | `run` / TFLite | First picture / Netron |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    finished = [case for case in options.cases if (case / "model.tflite").exists()]
-    for case in (case for case in options.cases if case not in finished):
-        with tempfile.TemporaryDirectory() as scratch:
-            print(row(options.programs, case, Path(scratch)), flush=True)
-    print("\n| Model | `run` / reference kernels | `run` / TFLite | `compare` with its GraphDef |")
-    print("| --- | --- | --- | --- |")
-    for case in finished:
-        print(twin_row(options.programs, case), flush=True)
+    cases = find_cases(options.folders, options.cases)
+    if not cases:
+        parser.error("there is no such case")
+
+    start = time.perf_counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        ours = Programs(options.programs.resolve(), Path(scratch))
+        bench = Bench(cases, ours, TensorFlow(), Report(), options.patience)
+        for name in options.sections:
+            try:
+                SECTIONS[name](bench)
+            except RuntimeError as error:
+                bench.report.failures.append(f"The section {name} is cut short: {error}")
+        bench.tensorflow.close()
+    bench.report.finish()
+    print(f"\nThis took {time.perf_counter() - start:.0f} seconds.")
 
 
 if __name__ == "__main__":

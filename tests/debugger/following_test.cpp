@@ -126,15 +126,12 @@ class FollowingTest : public QObject {
   }
 
   void a_diff_puts_a_node_above_its_replacement() {
-    Cursor cursor(run_.history, 2);
-    COMPARE_TEXT(outline(diff_of(cursor)), " pull_0;+neg_6;-abs_3;+square_7;-exp_4;+exp_4;");
-    QCOMPARE(cursor.position(), 2);
+    COMPARE_TEXT(outline(diff_of(Moment(*run_.history, 2))), " pull_0;+neg_6;-abs_3;+square_7;-exp_4;+exp_4;");
   }
 
   void a_range_leaves_out_what_came_and_went() {
     const ShownSteps shown(run_.history, {1, 3});
-    Cursor cursor(shown.history(), shown.position());
-    COMPARE_TEXT(outline(diff_of(cursor)), " pull_0;-neg_1;-neg_2;-abs_3;-exp_4;+tanh_8;-push_5;+push_5;");
+    COMPARE_TEXT(outline(diff_of(shown.moment())), " pull_0;-neg_1;-neg_2;-abs_3;-exp_4;+tanh_8;-push_5;+push_5;");
     COMPARE_TEXT(summarize_changes(shown.history()->step(1)), "1 new, 4 gone, 1 changed");
   }
 
@@ -147,8 +144,7 @@ class FollowingTest : public QObject {
       const ShownSteps shown(run.history, {first, first + static_cast<int>(random.below(count - first + 1))});
       const Cursor after(run.history, shown.range().last);
       std::multiset<std::string> patched = lines_of(Cursor(run.history, first - 1).graph());
-      Cursor cursor(shown.history(), shown.position());
-      for (const DiffLine& line : diff_of(cursor)) {
+      for (const DiffLine& line : diff_of(shown.moment())) {
         if (line.kind == DiffLine::Kind::removed) QCOMPARE(patched.erase(line.text), 1);
         if (line.kind == DiffLine::Kind::added) patched.insert(line.text);
       }
@@ -167,7 +163,7 @@ class FollowingTest : public QObject {
         QVERIFY(drawn.contains(id) || after.graph()[id].is(Category::constant));
         QVERIFY(!history_of(*run.history, {id}).from_file.empty());
         const ValueId oldest = Trail(*run.history, {id}).nearest_at(first - 1);
-        QVERIFY(!oldest || cursor.history().initial().contains(oldest.node) || !shown.is_merged());
+        QVERIFY(!oldest || shown.history()->initial().contains(oldest.node) || !shown.is_merged());
       }
     }
   }

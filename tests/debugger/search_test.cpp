@@ -23,9 +23,9 @@ std::shared_ptr<History> history_of(std::initializer_list<std::tuple<const char*
   return std::make_shared<History>(graph);
 }
 
-QString names(NodeSearch& search, const Cursor& cursor, std::string_view query) {
+QString names(NodeSearch& search, std::string_view query) {
   QStringList found;
-  for (const NodeVersion& node : search.find(cursor, query)) found << QString::fromStdString(node->name);
+  for (const NodeVersion& node : search.find(0, query)) found << QString::fromStdString(node->name);
   return found.join(' ');
 }
 
@@ -36,11 +36,11 @@ class SearchTest : public QObject {
 
  private Q_SLOTS:
   void each_kind_of_word_finds_its_nodes() {
-    const Cursor cursor(history_of({{"Block/w", "const", {DType::i8, Ints{3, 3}}},
-                                    {"Block/clip", "tf.Relu6", {DType::u8, Ints{1, 56, 56, 64}}},
-                                    {"Block/act", "tf.Relu", {DType::i8, Ints{1, 156, 56, 640}}},
-                                    {"relu_sum", "tf.AddV2", {DType::f32, Ints{unknown_dim, 64}}},
-                                    {"block", "tf.AddV2", {DType::f32, Ints{}}}}));
+    NodeSearch search(history_of({{"Block/w", "const", {DType::i8, Ints{3, 3}}},
+                                  {"Block/clip", "tf.Relu6", {DType::u8, Ints{1, 56, 56, 64}}},
+                                  {"Block/act", "tf.Relu", {DType::i8, Ints{1, 156, 56, 640}}},
+                                  {"relu_sum", "tf.AddV2", {DType::f32, Ints{unknown_dim, 64}}},
+                                  {"block", "tf.AddV2", {DType::f32, Ints{}}}}));
     const std::vector<std::pair<const char*, const char*>> cases{
         {"BLOCK", "block Block/clip Block/act Block/w"},
         {"relu", "Block/act Block/clip relu_sum"},
@@ -60,10 +60,9 @@ class SearchTest : public QObject {
         {"shape:relu", ""},
         {"#99", ""},
     };
-    NodeSearch search;
     for (const auto& [query, expected] : cases)
-      QCOMPARE(query + (": " + names(search, cursor, query)), query + (": " + QString(expected)));
-    QCOMPARE(search.find(cursor, "  ").size(), 5U);
+      QCOMPARE(query + (": " + names(search, query)), query + (": " + QString(expected)));
+    QCOMPARE(search.find(0, "  ").size(), 5U);
   }
 
   void a_node_is_found_up_to_the_step_that_removes_it() {
@@ -72,10 +71,8 @@ class SearchTest : public QObject {
     compile(builtin_pipeline("tflite"), *history);
     int step = 1;
     while (history->step(step).rule != "CanonicalizeTanh") ++step;
-    NodeSearch search;
-    const auto count = [&](int position, const char* query) {
-      return search.find(Cursor(history, position), query).size();
-    };
+    NodeSearch search(history);
+    const auto count = [&](int position, const char* query) { return search.find(position, query).size(); };
     QCOMPARE(count(step + 1, "tf.tanh"), 0U);
     QCOMPARE(count(step, "tf.tanh"), 1U);
     QCOMPARE(count(step, "canon.tanh"), 1U);

@@ -1,6 +1,7 @@
 #include "views/canvas/edge_values.h"
 
 #include "core/layout/number_lines.h"
+#include "views/window/panels.h"
 
 namespace passlens::views {
 namespace {
@@ -81,7 +82,7 @@ void EdgeValueSource::compute() {
       context.report([this, side, all] { panes_[side]->show_values(all); });
     }
   };
-  worker_.start(job, [this](const QString& message) { Q_EMIT session_.failed(message); });
+  worker_.start(job, failure_to(session_));
 }
 
 }  // namespace passlens::views

@@ -3,6 +3,7 @@
 #include "core/ir/text.h"
 #include "core/layout/step_view.h"
 #include "views/style/text.h"
+#include "views/window/panels.h"
 
 namespace passlens::views {
 namespace {
@@ -30,23 +31,26 @@ bool EdgeWalker::is_selected(NodeId id) const {
 void EdgeWalker::follow(Direction direction) {
   const Selection& selection = session_.selection();
   const layout::Side side = selection.after ? layout::after : layout::before;
-  const NodeId id = (selection.after ? selection.after : selection.before).node;
+  const NodeId id = selection.either().node;
   const NodeId came_from = fork_.from && is_selected(fork_.ends[taken_]) ? fork_.from->id : no_node;
-  reader_.ask([=, this](const Cursor& cursor) {
-    const layout::StepView view(cursor);
+  const auto job = [=, this, shown = session_.shown_steps()](const Worker::Context& context) {
+    const layout::StepView view(shown->moment());
     Fork fork{view.node(side, id), direction};
     if (fork.from) fork.ends = ends_of(view, side, *fork.from, direction);
-    return [this, fork, came_from] {
-      if (fork.ends.empty()) {
-        Q_EMIT told(fork.direction == Direction::to_user ? tr("Nothing uses this node.")
-                                                         : tr("No edge leads to this node."));
-        return;
-      }
-      fork_ = fork;
-      const auto back = std::ranges::find(fork.ends, came_from);
-      take(back != fork.ends.end() ? back - fork.ends.begin() : 0);
-    };
-  });
+    context.report([this, fork, came_from] { arrive(fork, came_from); });
+  };
+  if (session_.shown_steps()) worker_.start(job, failure_to(session_));
+}
+
+void EdgeWalker::arrive(Fork fork, NodeId came_from) {
+  if (fork.ends.empty()) {
+    Q_EMIT told(fork.direction == Direction::to_user ? tr("Nothing uses this node.")
+                                                     : tr("No edge leads to this node."));
+    return;
+  }
+  fork_ = std::move(fork);
+  const auto back = std::ranges::find(fork_.ends, came_from);
+  take(back != fork_.ends.end() ? back - fork_.ends.begin() : 0);
 }
 
 void EdgeWalker::take_neighbour(int distance) {

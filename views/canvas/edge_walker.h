@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/session/graph_reader.h"
+#include "views/session/session.h"
 
 namespace passlens::views {
 
@@ -17,7 +17,7 @@ class EdgeWalker : public QObject {
   void follow(Direction direction);
   /// Takes another edge of the node that it has just left.
   void take_neighbour(int distance);
-  bool is_busy() const { return reader_.is_busy(); }
+  bool is_busy() const { return worker_.is_busy(); }
 
  Q_SIGNALS:
   void told(const QString& where);
@@ -30,12 +30,13 @@ class EdgeWalker : public QObject {
   };
 
   bool is_selected(NodeId id) const;
+  void arrive(Fork fork, NodeId came_from);
   void take(std::size_t index);
 
   Session& session_;
   Fork fork_;
   std::size_t taken_ = 0;
-  GraphReader reader_{session_};
+  Worker& worker_ = session_.add_worker();
 };
 
 }  // namespace passlens::views

@@ -5,6 +5,7 @@
 #include "core/eval/control_flow.h"
 #include "core/ir/text.h"
 #include "views/style/text.h"
+#include "views/window/panels.h"
 
 namespace passlens::views {
 namespace {
@@ -55,7 +56,6 @@ RegionBar::RegionBar(Session& session, Camera& camera, Menus& menus, QWidget* pa
   connect(&session, &Session::stopped, this, [this] { counter_.cancel(); });
   connect(&session, &Session::opened, this, [this](bool is_same_model) {
     if (!is_same_model) session_.choose_iterations({});
-    cursor_.reset();
     values_.reset();
     places_.clear();
     shown_ = {};
@@ -70,28 +70,28 @@ RegionBar::RegionBar(Session& session, Camera& camera, Menus& menus, QWidget* pa
   });
 }
 
-const Snapshot* RegionBar::graph_with(NodeId id) {
-  if (isHidden() || id == no_node) return nullptr;
-  if (!cursor_) cursor_.emplace(session_.debugger()->history());
+std::optional<Moment> RegionBar::moment_with(NodeId id) const {
+  if (isHidden() || id == no_node) return std::nullopt;
   for (const int step : {session_.shown_range().last, session_.shown_range().before()}) {
-    cursor_->seek(step);
-    if (cursor_->graph().contains(id)) return &cursor_->graph();
+    if (Moment moment(*session_.debugger()->history(), step); moment.version(id)) return moment;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
-std::vector<RegionBar::Place> RegionBar::find_places() {
-  std::vector<Place> places;
+NodeVersion RegionBar::node_shown(NodeId id) const {
+  const std::optional<Moment> moment = moment_with(id);
+  return moment ? moment->version(id) : nullptr;
+}
 
-  if (const Snapshot* graph = graph_with(shown_.owner)) {
-    for (const RegionId region : path_to(*graph, shown_))
-      places.push_back({region, graph->version(region.owner), true});
+std::vector<RegionBar::Place> RegionBar::find_places() const {
+  std::vector<Place> places;
+  if (const std::optional<Moment> moment = moment_with(shown_.owner)) {
+    for (RegionId region = shown_; region != RegionId(); region = places.front().owner->region)
+      places.insert(places.begin(), {region, moment->version(region.owner), true});
   }
-  const Selection& selection = session_.selection();
-  const NodeId selected = (selection.after ? selection.after : selection.before).node;
-  const Snapshot* graph = graph_with(selected);
-  if (graph != nullptr && (*graph)[selected].op->region_count > 0 && (*graph)[selected].region == shown_) {
-    for (const RegionId region : regions_of((*graph)[selected])) places.push_back({region, graph->version(selected)});
+  const NodeVersion selected = node_shown(session_.selection().either().node);
+  if (selected && selected->op->region_count > 0 && selected->region == shown_) {
+    for (const RegionId region : regions_of(*selected)) places.push_back({region, selected});
   } else if (!places.empty()) {
     places.push_back({{shown_.owner, 1 - shown_.index}, places.back().owner});
   }
@@ -167,7 +167,8 @@ void RegionBar::count_runs() {
   constexpr std::size_t memory_budget = std::size_t{128} << 20U;
   std::vector<std::pair<RegionId, int>> wanted;
   for (const Place& place : places_) {
-    if (graph_with(place.region.owner) != nullptr && cursor_) wanted.emplace_back(place.region, cursor_->position());
+    if (const std::optional<Moment> moment = moment_with(place.region.owner))
+      wanted.emplace_back(place.region, moment->position());
   }
   if (wanted.empty() || wanted.size() != places_.size()) {
     counter_.cancel();
@@ -188,7 +189,7 @@ void RegionBar::count_runs() {
       }
     }
   };
-  counter_.start(job, [this](const QString& message) { Q_EMIT session_.failed(message); });
+  counter_.start(job, failure_to(session_));
 }
 
 void RegionBar::show_count(std::size_t index, std::optional<Int> count, const QString& error) {
@@ -220,16 +221,17 @@ void RegionBar::choose_iteration(std::size_t loop_depth, Int iteration) {
 }
 
 void RegionBar::enter(RegionId region) {
-  const Snapshot* graph = graph_with(region.owner);
-  if (graph == nullptr) return;
-  if (const NodeId start = start_of_longest_path(*graph, region); start != no_node) session_.reveal(start);
+  const std::optional<Moment> moment = moment_with(region.owner);
+  if (!moment) return;
+  const NodeId start = start_of_longest_path(moment->excerpt(moment->members(region)), region);
+  if (start != no_node) session_.reveal(start);
 }
 
 void RegionBar::enter_node(NodeId id) {
-  const Snapshot* graph = graph_with(id);
-  if (graph == nullptr || (*graph)[id].op->region_count == 0) return;
+  const NodeVersion node = node_shown(id);
+  if (!node || node->op->region_count == 0) return;
   const auto ran = [&](const Place& place) { return place.region == RegionId{id, else_region} && place.count == 1; };
-  enter({id, is_loop((*graph)[id]) ? body_region : std::ranges::any_of(places_, ran) ? else_region : then_region});
+  enter({id, is_loop(*node) ? body_region : std::ranges::any_of(places_, ran) ? else_region : then_region});
 }
 
 void RegionBar::enter_at(const GraphPane& pane, QPointF position) {
@@ -250,10 +252,7 @@ void RegionBar::enter_at(const GraphPane& pane, QPointF position) {
   }
 }
 
-void RegionBar::enter_selection() {
-  const Selection& selection = session_.selection();
-  enter_node((selection.after ? selection.after : selection.before).node);
-}
+void RegionBar::enter_selection() { enter_node(session_.selection().either().node); }
 
 void RegionBar::leave() {
   if (shown_ != RegionId()) session_.reveal(shown_.owner);

@@ -37,9 +37,11 @@ class RegionBar : public QWidget {
     std::optional<Int> count = {};
   };
 
-  /// The graph after the steps that are shown, or before them if the node dies there. Null if neither has it.
-  const Snapshot* graph_with(NodeId id);
-  std::vector<Place> find_places();
+  /// The graph after the steps that are shown, or before them if the node dies there. Nothing if neither has it.
+  std::optional<Moment> moment_with(NodeId id) const;
+  /// Null if there is no such moment.
+  NodeVersion node_shown(NodeId id) const;
+  std::vector<Place> find_places() const;
   void refresh();
   void build();
   void add_widgets(Place& place, std::size_t loop_depth);
@@ -58,7 +60,6 @@ class RegionBar : public QWidget {
   Camera& camera_;
   Worker& counter_;
   std::shared_ptr<Values> values_;  ///< Used only by `counter_`.
-  std::optional<Cursor> cursor_;
   QHBoxLayout* row_ = new QHBoxLayout(this);
   RegionId shown_;
   std::vector<Place> places_;

@@ -110,35 +110,33 @@ DiffPanel::DiffPanel(MainWindow& window)
 
   const std::function<void()> refresh =
       when_seen(*window.add_panel({.title = tr("Diff"), .content = this, .key = tr("Alt+7")}), [this] { request(); });
+  Menus& menus = window.menus();
   confine_to(*this,
-             window.menus().add(window.menus().menu(tr("&Debug")), tr("Copy the &Diff"), {tr("Ctrl+Shift+D")}, [this] {
-               const auto job = [shown = session_.shown_steps(), cursor = cursor_](const Worker::Context& context) {
-                 Cursor& reader = cursor->of(*shown);
-                 reader.seek(shown->position());
-                 std::string text;
-                 for (const DiffLine& line : diff_of(reader))
-                   text += fmt::format("{} {}\n", static_cast<char>(line.kind), line.text);
-                 context.report([text] { QApplication::clipboard()->setText(qt(text)); });
-               };
-               if (session_.shown_steps()) worker_.start(job, failure_to(session_));
-             }));
-  connect(&session_, &Session::opened, this, [this] {
-    retire(std::exchange(cursor_, std::make_shared<ReaderOfShown<Cursor>>()));
-    lines_->set_lines(std::make_shared<const std::vector<DiffLine>>());
-  });
+             menus.add(menus.menu(tr("&Debug")), tr("Copy the &Diff"), {tr("Ctrl+Shift+D")}, [this] { copy(); }));
+  connect(&session_, &Session::opened, this,
+          [this] { lines_->set_lines(std::make_shared<const std::vector<DiffLine>>()); });
   connect(&session_, &Session::step_changed, this, refresh);
   connect(&session_, &Session::inspected, this, &DiffPanel::follow_selection);
 }
 
 void DiffPanel::request() {
   if (!session_.shown_steps()) return;
-  const auto job = [this, shown = session_.shown_steps(), cursor = cursor_](const Worker::Context& context) {
-    Cursor& reader = cursor->of(*shown);
-    reader.seek(shown->position());
-    context.report([this, lines = std::make_shared<const std::vector<DiffLine>>(diff_of(reader))] {
+  const auto job = [this, shown = session_.shown_steps()](const Worker::Context& context) {
+    context.report([this, lines = std::make_shared<const std::vector<DiffLine>>(diff_of(shown->moment()))] {
       lines_->set_lines(lines);
       follow_selection();
     });
+  };
+  worker_.start(job, failure_to(session_));
+}
+
+void DiffPanel::copy() {
+  if (!session_.shown_steps()) return;
+  const auto job = [shown = session_.shown_steps()](const Worker::Context& context) {
+    std::string text;
+    for (const DiffLine& line : diff_of(shown->moment()))
+      text += fmt::format("{} {}\n", static_cast<char>(line.kind), line.text);
+    context.report([text] { QApplication::clipboard()->setText(qt(text)); });
   };
   worker_.start(job, failure_to(session_));
 }

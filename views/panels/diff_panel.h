@@ -22,12 +22,12 @@ class DiffPanel : public QListView {
 
  private:
   void request();
+  void copy();
   void follow_selection();
 
   Session& session_;
   Worker& worker_;
   DiffModel* lines_;
-  std::shared_ptr<ReaderOfShown<Cursor>> cursor_;  ///< Used only by the worker.
   bool is_following_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include "core/ir/text.h"
 #include "views/style/text.h"
 #include "views/style/theme.h"
+#include "views/window/panels.h"
 
 namespace passlens::views {
 namespace {
@@ -105,6 +106,7 @@ SearchPanel::SearchPanel(Session& session, QWidget* parent)
   connect(list_, &QListView::clicked, this, [this](const QModelIndex& index) { reveal(index.row()); });
   connect(&session, &Session::step_changed, this, &SearchPanel::search);
   connect(&session, &Session::opened, this, [this] {
+    retire(std::exchange(index_, std::make_shared<ReaderOfShown<NodeSearch>>()));
     wants_first_ = false;
     matches_->assign({});
   });
@@ -116,10 +118,13 @@ void SearchPanel::begin() {
 }
 
 void SearchPanel::search() {
-  if (!isVisible()) return;
-  reader_.ask([this, index = index_, query = query_->text().toStdString()](const Cursor& cursor) {
-    return [this, nodes = index->find(cursor, query)]() mutable { show_matches(std::move(nodes)); };
-  });
+  if (!isVisible() || !session_.shown_steps()) return;
+  const auto job = [this, index = index_, shown = session_.shown_steps(),
+                    query = query_->text().toStdString()](const Worker::Context& context) {
+    context.report(
+        [this, nodes = index->of(*shown).find(shown->position(), query)]() mutable { show_matches(std::move(nodes)); });
+  };
+  worker_.start(job, failure_to(session_));
 }
 
 void SearchPanel::show_matches(std::vector<NodeVersion> nodes) {

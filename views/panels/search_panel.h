@@ -5,7 +5,7 @@
 #include <QListView>
 
 #include "core/debugger/search.h"
-#include "views/session/graph_reader.h"
+#include "views/session/session.h"
 
 namespace passlens::views {
 
@@ -19,7 +19,7 @@ class SearchPanel : public QWidget {
 
   /// Takes the keyboard, with the last query selected.
   void begin();
-  bool is_busy() const { return reader_.is_busy(); }
+  bool is_busy() const { return worker_.is_busy(); }
 
  Q_SIGNALS:
   /// The keyboard should go back to the graph.
@@ -43,8 +43,9 @@ class SearchPanel : public QWidget {
   QListView* list_ = new QListView;
   Matches* matches_;
   bool wants_first_ = false;  ///< Enter came before the matches did.
-  std::shared_ptr<NodeSearch> index_ = std::make_shared<NodeSearch>();
-  GraphReader reader_{session_};
+  Worker& worker_ = session_.add_worker();
+  /// Used only by the worker.
+  std::shared_ptr<ReaderOfShown<NodeSearch>> index_ = std::make_shared<ReaderOfShown<NodeSearch>>();
 };
 
 }  // namespace passlens::views

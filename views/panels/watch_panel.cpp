@@ -64,7 +64,7 @@ int WatchPanel::current_row() const {
 void WatchPanel::add_selected() {
   const History& history = *session_.debugger()->history();
   const Selection& selection = session_.selection();
-  ValueId value = selection.after ? selection.after : selection.before;
+  ValueId value = selection.either();
   const NodeVersion node = history.latest(value.node);
   if (node && node->results.empty()) value = node->operands.empty() ? ValueId() : node->operands.front();
   if (!value) return;

@@ -18,7 +18,6 @@ struct Session::Run {
 
   Debugger debugger;
   ReaderOfShown<layout::Layouter> layouter;
-  ReaderOfShown<Cursor> inspector_cursor;
   std::unique_ptr<Cursor> questioner_cursor;
   std::unique_ptr<Values> values;
 };

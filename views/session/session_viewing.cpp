@@ -3,7 +3,6 @@
 #include "core/ir/text.h"
 #include "views/session/session_run.h"
 #include "views/style/text.h"
-#include "views/window/panels.h"
 
 namespace passlens::views {
 
@@ -33,7 +32,7 @@ ValueId Session::followed_here() {
 void Session::show(NodeId anchor) {
   const auto job = [this, run = run_, shown = shown_, anchor, detail = detail_,
                     is_excerpt = is_only_neighbourhood_](const Worker::Context& context) {
-    constexpr std::size_t pieces_between_checks = 2;
+    constexpr std::size_t pieces_between_checks = 1;
     constexpr qint64 milliseconds_between_scenes = 40;
     layout::Layouter& layouter = run->layouter.of(*shown);
     const auto publish = [&](layout::Scene scene, bool is_refinement) {
@@ -59,6 +58,8 @@ void Session::show(NodeId anchor) {
       since_published.restart();
     }
     if (has_news) publish(layouter.scene(), true);
+    while (!context.stop.stop_requested() && layouter.read_ahead()) {
+    }
   };
   layout_.start(job, report_failure());
 }
@@ -75,7 +76,7 @@ void Session::set_only_neighbourhood(bool is_only) {
 
 void Session::show_again() {
   if (!shown_ || is_waiting_for_step_) return;
-  if (!inspector_.is_busy()) inspect(selection_.after ? selection_.after : selection_.before);
+  if (!inspector_.is_busy()) inspect(selection_.either());
   Q_EMIT step_changed();
 }
 
@@ -108,17 +109,14 @@ void Session::inspect(ValueId value) {
   evaluator_.cancel();
   questioner_.cancel();
   const auto job = [this, run = run_, shown = shown_, value](const Worker::Context& context) {
-    Cursor& cursor = run->inspector_cursor.of(*shown);
-    cursor.seek(shown->position());
-    QString edit;
-    if (shown->position() > 0) {
-      const Step& taken = cursor.history().step(shown->position());
-      edit = qt(shown->is_merged() ? summarize_changes(taken) : spell(cursor.graph(), taken, taken.main_edit()));
-    }
-    const Selection chosen = value ? passlens::select(cursor, value) : Selection();
+    const Moment now = shown->moment();
+    const QString edit = qt(now.step() == nullptr ? ""
+                            : shown->is_merged()  ? summarize_changes(*now.step())
+                                                  : spell(now));
+    const Selection chosen = value ? passlens::select(now, value) : Selection();
     context.report(
         [this, edit,
-         inspection = passlens::inspect(cursor, chosen ? chosen : select_rewrite(cursor), *run->debugger.history())] {
+         inspection = passlens::inspect(now, chosen ? chosen : select_rewrite(now), *run->debugger.history())] {
           selection_ = inspection.selection;
           Q_EMIT step_spelled(edit);
           Q_EMIT inspected(inspection);
@@ -160,7 +158,7 @@ void Session::ask_why_not() {
   const auto job = [this, run = run_, range = shown_range(), selection = selection_](const Worker::Context& context) {
     Cursor& cursor = Run::made(run->questioner_cursor, run->debugger.history());
     cursor.seek(selection.after ? range.last : range.before());
-    const NodeId node = (selection.after ? selection.after : selection.before).node;
+    const NodeId node = selection.either().node;
     context.report([this, answers = run->debugger.why_not(cursor.graph(), node)] { Q_EMIT answered(answers); });
   };
   questioner_.start(job, report_failure());

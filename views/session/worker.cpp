@@ -1,5 +1,7 @@
 #include "views/session/worker.h"
 
+#include <QThread>
+
 #include "core/ir/error.h"
 
 namespace passlens::views {
@@ -39,6 +41,14 @@ void Worker::start(Job job, Failure on_failure) {
         }
         context.report([this] { is_busy_ = false; });
       });
+}
+
+void hold_back(const Worker::Context& context) {
+  for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
+}
+
+void retire(std::shared_ptr<const void> old) {
+  QThreadPool::globalInstance()->start([old = std::move(old)] {});
 }
 
 }  // namespace passlens::views

@@ -3,6 +3,7 @@
 #include <QObject>
 #include <QThreadPool>
 #include <functional>
+#include <memory>
 #include <stop_token>
 
 namespace passlens::views {
@@ -37,5 +38,12 @@ class Worker : public QObject {
   std::stop_source current_;
   bool is_busy_ = false;
 };
+
+/// Waits a moment before slow work. Someone who holds a key down wants to see the graph move, and both cores should go
+/// to that.
+void hold_back(const Worker::Context& context);
+
+/// Lets go of something on another thread. Taking a long history apart takes longer than a frame.
+void retire(std::shared_ptr<const void> old);
 
 }  // namespace passlens::views

@@ -61,8 +61,7 @@ void add_selection_actions(MainWindow& window, StepTree& steps) {
   Menus& menus = window.menus();
   QMenu* menu = menus.menu(tr("&Debug"));
   menus.add(menu, tr("&Show the Selected Node"), {tr("F6")}, [&window, &session] {
-    const Selection& selection = session.selection();
-    session.point_out((selection.after ? selection.after : selection.before).node);
+    session.point_out(session.selection().either().node);
     window.findChild<GraphPane*>("after")->setFocus();
   });
   QAction* release =

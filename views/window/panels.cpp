@@ -2,16 +2,11 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QThread>
-#include <QThreadPool>
-
-#include "core/ir/error.h"
 
 namespace passlens::views {
 
 ValueId subject_of(const Session& session) {
-  const Selection& selection = session.selection();
-  return session.followed() ? session.followed() : selection.after ? selection.after : selection.before;
+  return session.followed() ? session.followed() : session.selection().either();
 }
 
 Worker::Failure failure_to(Session& session) {
@@ -27,14 +22,6 @@ std::function<void()> when_seen(QDockWidget& dock, const std::function<void()>& 
     *is_stale = dock.visibleRegion().isEmpty();
     if (!*is_stale) refresh();
   };
-}
-
-void hold_back(const Worker::Context& context) {
-  for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
-}
-
-void retire(std::shared_ptr<const void> old) {
-  QThreadPool::globalInstance()->start([old = std::move(old)] {});
 }
 
 QLabel* make_note(const QString& name, Qt::TextFormat format) {

@@ -20,13 +20,6 @@ Worker::Failure failure_to(Session& session);
 /// A function that runs `refresh` at once if the dock can be seen, and otherwise when it next can.
 std::function<void()> when_seen(QDockWidget& dock, const std::function<void()>& refresh);
 
-/// Waits a moment before slow work. Someone who holds a key down wants to see the graph move, and both cores should go
-/// to that.
-void hold_back(const Worker::Context& context);
-
-/// Lets go of something on another thread. Taking a long history apart takes longer than a frame.
-void retire(std::shared_ptr<const void> old);
-
 /// Text that wraps, and never widens its panel.
 QLabel* make_note(const QString& name, Qt::TextFormat format = Qt::PlainText);
 
