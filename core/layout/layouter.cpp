@@ -77,16 +77,30 @@ Scene Layouter::show(int step, NodeId anchor) {
   return scene();
 }
 
-bool Layouter::extend(std::size_t count) {
-  std::size_t built = 0;
-  for (std::size_t distance = 1; distance < shown_->size() && built < count; ++distance) {
-    for (const std::size_t index : {anchor_piece_ + distance, anchor_piece_ - distance}) {
-      if (index >= shown_->size() || shown_->is_built(index) || built == count) continue;
-      shown_->build(index, dot_);
-      ++built;
+std::optional<std::size_t> Layouter::missing_near(std::size_t middle, std::size_t reach) const {
+  for (std::size_t distance = 0; distance <= reach; ++distance) {
+    for (const std::size_t index : {middle + distance, middle - distance}) {
+      if (index < shown_->size() && !shown_->is_built(index)) return index;
     }
   }
+  return std::nullopt;
+}
+
+bool Layouter::extend(std::size_t count) {
+  std::size_t built = 0;
+  for (; built < count; ++built) {
+    const std::optional<std::size_t> index = missing_near(anchor_piece_, shown_->size());
+    if (!index) break;
+    shown_->build(*index, dot_);
+  }
   return built > 0;
+}
+
+bool Layouter::extend_within(std::size_t first, std::size_t last) {
+  if (first > last) return false;
+  const std::optional<std::size_t> index = missing_near((first + last) / 2, (last - first + 1) / 2);
+  if (index) shown_->build(*index, dot_);
+  return index.has_value();
 }
 
 Scene Layouter::scene() const {

@@ -15,6 +15,9 @@ class Layouter {
   Scene show(int step, NodeId anchor = no_node);
   /// Lays out up to `count` more pieces, nearest first. False if none was missing.
   bool extend(std::size_t count);
+  /// Lays out one of the pieces from `first` to `last`, from the middle outwards. False if none was missing.
+  bool extend_within(std::size_t first, std::size_t last);
+  bool is_complete() const { return !missing_near(0, shown_->size()); }
   Scene scene() const;
 
   /// Only `nodes`, or else what the step changed, and whatever is within `reach` edges of that.
@@ -29,6 +32,7 @@ class Layouter {
   PerSide<RegionId> region_of(NodeId id) const;
   Stack& stack_for(NodeId id);
   NodeId default_anchor();
+  std::optional<std::size_t> missing_near(std::size_t middle, std::size_t reach) const;
   void locate_anchor(Scene& scene) const;
 
   std::shared_ptr<const History> history_;

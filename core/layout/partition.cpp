@@ -46,6 +46,13 @@ std::vector<NodeId> depth_first_order(const Snapshot& graph, RegionId region) {
   return order;
 }
 
+/// In a tangle, dot's time grows much faster than a piece. So one more edge may cross if that saves many nodes.
+auto earliest_fair_cut(std::vector<int>::iterator first, std::vector<int>::iterator narrowest) {
+  constexpr std::ptrdiff_t nodes_worth_an_edge = 24;
+  const auto cost = [&](auto cut) { return (*cut * nodes_worth_an_edge) + (cut - first); };
+  return std::ranges::min(std::views::iota(first, narrowest + 1), {}, cost);
+}
+
 }  // namespace
 
 Partition::Partition(const Snapshot& first, RegionId region) : order_(first.id_limit()), starts_(1) {
@@ -80,7 +87,7 @@ void Partition::cut(const Snapshot& graph, const std::vector<NodeId>& drawn) {
         crossing.begin() + static_cast<std::ptrdiff_t>(std::min(start + most_when_cut, drawn.size() - fewest));
     const auto narrowest = std::min_element(first, last);
     if (*narrowest > 1 && drawn.size() - start <= most_when_cut) break;
-    start = narrowest - crossing.begin();
+    start = (*narrowest > 1 ? earliest_fair_cut(first, narrowest) : narrowest) - crossing.begin();
     starts_.emplace_back(start, 0);
   }
 }

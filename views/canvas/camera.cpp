@@ -1,7 +1,6 @@
 #include "views/canvas/camera.h"
 
 #include "views/canvas/geometry.h"
-#include "views/session/worker.h"
 #include "views/style/appearance.h"
 
 namespace passlens::views {
@@ -29,14 +28,13 @@ double holding(double wanted, double size, double low, double high) {
 QRectF Camera::in_view() const { return at_least({centre_, centre_}, viewport_ / zoom_); }
 
 void Camera::show(std::shared_ptr<const layout::Scene> scene, bool is_refinement) {
-  std::shared_ptr<const layout::Scene> old = std::exchange(scene_, std::move(scene));
+  const std::shared_ptr<const layout::Scene> old = std::exchange(scene_, std::move(scene));
   if (is_refinement && old && old->strips.size() == scene_->strips.size() && !is_on_focus_) {
     const std::size_t index = old->strip_at(centre_.y());
     centre_.ry() += scene_->strips[index].rect.y - old->strips[index].rect.y;
   } else {
     frame_focus();
   }
-  retire(std::move(old));
   Q_EMIT scene_changed();
   settle();
 }

@@ -19,9 +19,12 @@ GraphPane::GraphPane(layout::Side side, Camera& camera, Session& session, QWidge
   setMouseTracking(true);
   setMinimumSize(160, 160);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-  connect(&camera, &Camera::changed, this, qOverload<>(&QWidget::update));
+  connect(&camera, &Camera::changed, this, &GraphPane::follow_camera);
   connect(&session, &Session::highlight_changed, this, qOverload<>(&QWidget::update));
-  connect(&session, &Session::inspected, this, qOverload<>(&QWidget::update));
+  connect(&session, &Session::inspected, this, [this] {
+    // Painting the old step once more would only keep the new one waiting.
+    if (camera_.scene() != nullptr && camera_.scene()->step == session_.current_step()) update();
+  });
   set_has_minimap(side == layout::after);
 
   fade_.setDuration(320);
@@ -30,10 +33,14 @@ GraphPane::GraphPane(layout::Side side, Camera& camera, Session& session, QWidge
   fade_.setEndValue(0.0);
   connect(&fade_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
   connect(&camera, &Camera::scene_changed, this, &GraphPane::start_fade);
-  connect(&camera, &Camera::changed, this, [this] {
-    fading_ = {};
-    overlay_.pointed_at = {};
-  });
+}
+
+void GraphPane::follow_camera() {
+  fading_ = {};
+  overlay_.pointed_at = {};
+  if (const layout::Scene* scene = camera_.scene())
+    session_.look_at(scene->strip_at(camera_.in_view().top()), scene->strip_at(camera_.in_view().bottom()));
+  update();
 }
 
 void GraphPane::annotate(Annotations annotations) {
@@ -106,7 +113,7 @@ void GraphPane::paint_side(QPainter& painter, layout::Side side) {
   overlay_.selected = (side == layout::before || !selection.after ? selection.before : selection.after).node;
   overlay_.highlighted.assign(session_.highlighted().begin(), session_.highlighted().end());
   painter.setTransform(transform());
-  ScenePainter(painter, theme, side, camera_.zoom(), overlay_)
+  ScenePainter(painter, *lettering_, theme, side, camera_.zoom(), overlay_)
       .paint(*camera_.scene(), transform().inverted().mapRect(QRectF(rect())));
   painter.resetTransform();
 }

@@ -52,11 +52,13 @@ class GraphPane : public QWidget {
   std::string describe_at(QPointF position) const;
   void paint_side(QPainter& painter, layout::Side side);
   void start_fade();
+  void follow_camera();
 
   layout::Side side_;
   Camera& camera_;
   Session& session_;
   Overlay overlay_;
+  std::shared_ptr<Lettering> lettering_ = Lettering::of_panes();
   Minimap* minimap_ = new Minimap(side_, camera_, overlay_.annotations, this);
 
   bool is_animated_ = false;

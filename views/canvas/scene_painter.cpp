@@ -19,8 +19,10 @@ QFont sized(QFont font, int pixels, QFont::Weight weight = QFont::Normal) {
 
 }  // namespace
 
-ScenePainter::ScenePainter(QPainter& painter, const Theme& theme, Side side, double zoom, const Overlay& overlay)
+ScenePainter::ScenePainter(QPainter& painter, Lettering& lettering, const Theme& theme, Side side, double zoom,
+                           const Overlay& overlay)
     : painter_(painter),
+      lettering_(lettering),
       theme_(theme),
       side_(side),
       zoom_(zoom),

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <QFontMetricsF>
 #include <QPainter>
 
 #include "views/canvas/annotations.h"
 #include "views/canvas/geometry.h"
+#include "views/canvas/lettering.h"
 #include "views/style/theme.h"
 
 namespace passlens::views {
@@ -25,7 +25,8 @@ struct Overlay {
 /// Paints one side of a scene: only what is visible, and with less detail the smaller it appears.
 class ScenePainter {
  public:
-  ScenePainter(QPainter& painter, const Theme& theme, layout::Side side, double zoom, const Overlay& overlay);
+  ScenePainter(QPainter& painter, Lettering& lettering, const Theme& theme, layout::Side side, double zoom,
+               const Overlay& overlay);
 
   void paint(const layout::Scene& scene, const QRectF& visible);
 
@@ -52,10 +53,12 @@ class ScenePainter {
   void paint_caption(const QRectF& node, const layout::Face& face);
   void paint_values(const QRectF& node, const std::vector<std::string>& lines);
   void paint_numbers(const QRectF& rect, const QString& text);
+  QFont shrunk_to_fit(QFont font, const QString& text, double width, int fewest_pixels);
   void paint_text(const QRectF& rect, const QString& text, const QFont& font, const QColor& color,
                   Qt::Alignment alignment, Qt::TextElideMode elide = Qt::ElideRight);
 
   QPainter& painter_;
+  Lettering& lettering_;
   const Theme& theme_;
   layout::Side side_;
   double zoom_;

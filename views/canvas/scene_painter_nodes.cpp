@@ -10,12 +10,6 @@ using namespace layout::metrics;
 constexpr double corner = 5;
 constexpr double inset = 6;
 
-QFont shrunk_to_fit(QFont font, const QString& text, double width, int fewest_pixels) {
-  while (font.pixelSize() > fewest_pixels && QFontMetricsF(font).horizontalAdvance(text) > width)
-    font.setPixelSize(font.pixelSize() - 1);
-  return font;
-}
-
 }  // namespace
 
 void ScenePainter::paint_stub(const QRectF& rect, const Face& face) {
@@ -100,7 +94,7 @@ void ScenePainter::paint_lines(const QRectF& rect, const Face& face) {
   QRectF line(rect.left() + inset, rect.top(), rect.width() - (2 * inset), header_height);
   // The dialect goes first if the whole name does not fit.
   const QString op = qt(node.op->name);
-  const bool fits = QFontMetricsF(title_font_).horizontalAdvance(op) <= line.width();
+  const bool fits = lettering_.width(op, title_font_) <= line.width();
   const QString short_op = fits ? op : qt(node.op->short_name());
   const bool is_named = overlay_.titles_are_names && !node.name.empty();
   paint_text(line, is_named ? qt(node.name) : short_op, title_font_, Theme::text_on(theme_.header(node.op->category)),
@@ -108,7 +102,7 @@ void ScenePainter::paint_lines(const QRectF& rect, const Face& face) {
 
   const auto paint_pair = [&](const QString& left, const QColor& left_color, const QString& right,
                               Qt::TextElideMode elide) {
-    const double used = std::min(QFontMetricsF(small_font_).horizontalAdvance(left) + 1, line.width() * 0.6);
+    const double used = std::min(lettering_.width(left, small_font_) + 1, line.width() * 0.6);
     paint_text(QRectF(line.topLeft(), QSizeF(used, line.height())), left, small_font_, left_color, Qt::AlignLeft);
     paint_text(line.adjusted(used + inset, 0, 0, 0), right, small_font_,
                elide == Qt::ElideLeft ? theme_.faint_text : theme_.text, Qt::AlignRight, elide);
@@ -130,7 +124,7 @@ void ScenePainter::paint_lines(const QRectF& rect, const Face& face) {
 void ScenePainter::paint_badges(const QRectF& rect, const Face& face, const Annotation& annotation) {
   const auto paint_badge = [&](const QString& text, const QColor& color, bool is_at_left) {
     constexpr double height = 13;
-    const double width = QFontMetricsF(badge_font_).horizontalAdvance(text) + 10;
+    const double width = lettering_.width(text, badge_font_) + 10;
     painter_.setFont(badge_font_);
     paint_pill(painter_,
                {is_at_left ? rect.left() - 4 : rect.right() - width + 4, rect.top() - height + 3, width, height}, text,
@@ -147,7 +141,7 @@ void ScenePainter::paint_badges(const QRectF& rect, const Face& face, const Anno
 void ScenePainter::paint_values(const QRectF& node, const std::vector<std::string>& lines) {
   constexpr double height = 12;
   double width = 0;
-  for (const std::string& line : lines) width = std::max(width, QFontMetricsF(small_font_).horizontalAdvance(qt(line)));
+  for (const std::string& line : lines) width = std::max(width, lettering_.width(qt(line), small_font_));
   width = std::min(width + 2, node.width());
   QRectF line(node.center().x() - (width / 2), node.bottom() + 22, width, height);
   painter_.setPen(QPen(theme_.silhouette, 1));
@@ -171,18 +165,22 @@ void ScenePainter::paint_caption(const QRectF& node, const Face& face) {
     paint_values(node, values->second);
   if (face.caption.empty()) return;
   const QString text = qt(face.caption);
-  QRectF rect(0, 0, std::min(QFontMetricsF(small_font_).horizontalAdvance(text) + 2, node_width), 12);
+  QRectF rect(0, 0, std::min(lettering_.width(text, small_font_) + 2, node_width), 12);
   rect.moveCenter(to_qt(face.caption_at) + QPointF(rect.width() / (face.is_caption_leftward ? -2 : 2), 0));
   painter_.fillRect(rect, theme_.canvas);
   paint_text(rect, text, small_font_, theme_.text, Qt::AlignHCenter);
 }
 
+QFont ScenePainter::shrunk_to_fit(QFont font, const QString& text, double width, int fewest_pixels) {
+  while (font.pixelSize() > fewest_pixels && lettering_.width(text, font) > width)
+    font.setPixelSize(font.pixelSize() - 1);
+  return font;
+}
+
 void ScenePainter::paint_text(const QRectF& rect, const QString& text, const QFont& font, const QColor& color,
                               Qt::Alignment alignment, Qt::TextElideMode elide) {
-  painter_.setFont(font);
   painter_.setPen(color);
-  const int flags = static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine | Qt::TextDontClip;
-  painter_.drawText(rect, flags, QFontMetricsF(font).elidedText(printable(text), elide, rect.width()));
+  lettering_.draw(painter_, rect, text, font, alignment, elide);
 }
 
 }  // namespace passlens::views

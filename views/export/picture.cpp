@@ -48,6 +48,7 @@ class Sheet {
 
   void paint(QPainter& painter, const QRectF& part) const {
     const Theme theme(Theme::palette(false));
+    Lettering lettering;
     painter.fillRect(part, Qt::white);
     const auto paint_line = [&](const QRectF& rect, const QString& text, bool is_bold) {
       painter.setFont(text_font(is_bold));
@@ -66,7 +67,7 @@ class Sheet {
       const QPointF shift(std::round(frame.center().x() - to_qt(scene.bounds).center().x()),
                           frame.top() + line_height + padding - scene.bounds.y);
       painter.translate(shift);
-      ScenePainter(painter, theme, side, 1, overlay).paint(scene, part.translated(-shift));
+      ScenePainter(painter, lettering, theme, side, 1, overlay).paint(scene, part.translated(-shift));
       painter.translate(-shift);
     }
   }

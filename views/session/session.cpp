@@ -2,6 +2,7 @@
 
 #include <QFileInfo>
 
+#include "core/ir/chronicle.h"
 #include "core/ir/text.h"
 #include "views/session/session_run.h"
 #include "views/style/text.h"
@@ -130,10 +131,11 @@ void Session::start(const std::function<std::shared_ptr<const Model>()>& get_mod
       Q_EMIT compiled(problems);
       if (wants_check_ && !has_whole_report_) start_check();
     });
-    if (!earlier_run) return;
-    context.report([this, difference = compare_runs(*earlier_run, *run->debugger.history())] {
-      Q_EMIT runs_compared(difference);
-    });
+    const History& history = *run->debugger.history();
+    if (earlier_run)
+      context.report([this, difference = compare_runs(*earlier_run, history)] { Q_EMIT runs_compared(difference); });
+    stop_if_requested(context.stop);
+    history.chronicle().read_up_to(history.size());  // Or else the first long jump would have to.
   };
   compiler_.start(job, [this](const QString& message) {
     finish_compiling();

@@ -3,6 +3,7 @@
 #include <QFileSystemWatcher>
 #include <QObject>
 #include <QTimer>
+#include <atomic>
 
 #include "core/debugger/debugger.h"
 #include "core/debugger/inspection.h"
@@ -12,6 +13,10 @@
 #include "core/layout/scene.h"
 #include "views/session/saver.h"
 #include "views/values/value_report.h"
+
+namespace passlens::layout {
+class Layouter;
+}
 
 namespace passlens::views {
 
@@ -55,7 +60,7 @@ class Session : public QObject {
   int step_count() const { return step_count_; }
   const Step& step(int number) const { return debugger()->history()->step(number); }
 
-  // session_viewing.cpp: looking at one step.
+  // session_viewing.cpp and session_layout.cpp: looking at one step.
 
   /// The last of those that are shown.
   int current_step() const { return step_; }
@@ -76,6 +81,8 @@ class Session : public QObject {
   void point_out(NodeId node);
   /// Selects the node, and brings it into view.
   void reveal(NodeId node);
+  /// These strips of the scene are in view, and so are laid out before any other.
+  void look_at(std::size_t first, std::size_t last);
   const layout::Detail& detail() const { return detail_; }
   void set_detail(layout::Detail detail);
   /// Whether a scene holds only what is near the rewrite, or near the node that was revealed.
@@ -137,6 +144,10 @@ class Session : public QObject {
 
  private:
   struct Run;
+  struct alignas(8) Strips {
+    std::uint32_t first;
+    std::uint32_t last;
+  };
   /// Where the user was before the pipeline ran again.
   struct Place {
     int step = 0;
@@ -155,6 +166,8 @@ class Session : public QObject {
   void watch_rule_files();
   void reload_rules();
   void show(NodeId anchor);
+  void publish(const Worker::Context& context, layout::Scene scene, int step, bool is_refinement);
+  void complete_scene(const Worker::Context& context, layout::Layouter& layouter, int step);
   /// Absent unless the selection follows a value.
   ValueId followed_here();
   /// By default, the rewrite.
@@ -189,6 +202,7 @@ class Session : public QObject {
   std::vector<NodeId> highlighted_;
   layout::Detail detail_;
   bool is_only_neighbourhood_ = false;
+  std::atomic<Strips> in_view_;  ///< The layout worker reads it.
 
   triage::Report report_;
   bool wants_check_ = false;

@@ -1,5 +1,3 @@
-#include <QElapsedTimer>
-
 #include "core/ir/text.h"
 #include "views/session/session_run.h"
 #include "views/style/text.h"
@@ -27,41 +25,6 @@ ValueId Session::followed_here() {
   if (!trail_) return {};
   if (std::exchange(steps_on_trail_, step_count_) != step_count_) trail_ = Trail(*debugger()->history(), followed());
   return trail_->shown_in(shown_range());
-}
-
-void Session::show(NodeId anchor) {
-  const auto job = [this, run = run_, shown = shown_, anchor, detail = detail_,
-                    is_excerpt = is_only_neighbourhood_](const Worker::Context& context) {
-    constexpr std::size_t pieces_between_checks = 1;
-    constexpr qint64 milliseconds_between_scenes = 40;
-    layout::Layouter& layouter = run->layouter.of(*shown);
-    const auto publish = [&](layout::Scene scene, bool is_refinement) {
-      scene.step = shown->range().last;
-      context.report([this, shared = std::make_shared<const layout::Scene>(std::move(scene)), is_refinement] {
-        drawn_step_ = shared->step;
-        Q_EMIT scene_changed(shared, is_refinement);
-      });
-    };
-    layouter.set_detail(detail);
-    if (is_excerpt) {
-      publish(layouter.show_around(shown->position(), {anchor}), false);
-      return;
-    }
-    publish(layouter.show(shown->position(), anchor), false);
-    QElapsedTimer since_published;
-    since_published.start();
-    bool has_news = false;
-    while (!context.stop.stop_requested() && layouter.extend(pieces_between_checks)) {
-      has_news = !since_published.hasExpired(milliseconds_between_scenes);
-      if (has_news) continue;
-      publish(layouter.scene(), true);
-      since_published.restart();
-    }
-    if (has_news) publish(layouter.scene(), true);
-    while (!context.stop.stop_requested() && layouter.read_ahead()) {
-    }
-  };
-  layout_.start(job, report_failure());
 }
 
 void Session::set_detail(layout::Detail detail) {

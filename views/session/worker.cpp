@@ -1,6 +1,6 @@
 #include "views/session/worker.h"
 
-#include <QThread>
+#include <condition_variable>
 
 #include "core/ir/error.h"
 
@@ -43,8 +43,11 @@ void Worker::start(Job job, Failure on_failure) {
       });
 }
 
-void hold_back(const Worker::Context& context) {
-  for (int waited = 0; waited < 8; ++waited, QThread::msleep(10)) stop_if_requested(context.stop);
+void hold_back(const Worker::Context& context, std::chrono::milliseconds time) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, context.stop, time, [] { return false; });
+  stop_if_requested(context.stop);
 }
 
 void retire(std::shared_ptr<const void> old) {

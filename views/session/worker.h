@@ -2,6 +2,7 @@
 
 #include <QObject>
 #include <QThreadPool>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -39,9 +40,12 @@ class Worker : public QObject {
   bool is_busy_ = false;
 };
 
+/// Longer than a key takes to repeat.
+inline constexpr std::chrono::milliseconds pause_between_keys{80};
+
 /// Waits a moment before slow work. Someone who holds a key down wants to see the graph move, and both cores should go
 /// to that.
-void hold_back(const Worker::Context& context);
+void hold_back(const Worker::Context& context, std::chrono::milliseconds time = pause_between_keys);
 
 /// Lets go of something on another thread. Taking a long history apart takes longer than a frame.
 void retire(std::shared_ptr<const void> old);
