@@ -1,52 +1,81 @@
 #include "core/eval/statistics.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace passlens {
+namespace {
+
+/// The statistics of some of the elements, in a form that can be joined with those of the rest.
+struct Summary {
+  void add(const Summary& later);
+
+  Statistics statistics{.min = HUGE_VAL, .max = -HUGE_VAL};
+  double finite = 0;
+  double squares = 0;  ///< Of the distances from the mean.
+  double peak = -1;    ///< The largest magnitude.
+};
+
+/// Each part is measured around its own mean, which keeps the digits in one pass.
+void Summary::add(const Summary& later) {
+  Statistics& s = statistics;
+  const Statistics& next = later.statistics;
+  s.min = std::min(s.min, next.min);
+  s.max = std::max(s.max, next.max);
+  s.zeros += next.zeros;
+  s.nans += next.nans;
+  s.infinities += next.infinities;
+  if (later.peak > peak) s.largest = next.largest;
+  peak = std::max(peak, later.peak);
+  if (later.finite == 0) return;
+  const double share = later.finite / (finite + later.finite);
+  const double gap = next.mean - s.mean;
+  squares += later.squares + (finite > 0 ? gap * gap * finite * share : 0);
+  s.mean += gap * share;
+  finite += later.finite;
+}
+
+/// `reduce` may work on several elements at once, which a plain loop over floats may not.
+Summary summary_of_finite(std::span<const double> run, double sum) {
+  Summary summary{.finite = static_cast<double>(run.size())};
+  Statistics& s = summary.statistics;
+  s.mean = sum / summary.finite;
+  s.min = std::reduce(run.begin(), run.end(), s.min, [](double a, double b) { return std::min(a, b); });
+  s.max = std::reduce(run.begin(), run.end(), s.max, [](double a, double b) { return std::max(a, b); });
+  s.zeros = std::ranges::count(run, 0.0);
+  summary.squares = std::transform_reduce(run.begin(), run.end(), 0.0, std::plus<>(),
+                                          [mean = s.mean](double x) { return (x - mean) * (x - mean); });
+  summary.peak = std::max(-s.min, s.max);
+  return summary;
+}
+
+Summary summary_of(std::span<const double> run) {
+  if (const double sum = std::reduce(run.begin(), run.end()); std::isfinite(sum)) return summary_of_finite(run, sum);
+  std::vector<double> finite;
+  std::ranges::copy_if(run, std::back_inserter(finite), [](double x) { return std::isfinite(x); });
+  Summary summary = summary_of_finite(finite, std::reduce(finite.begin(), finite.end()));
+  summary.statistics.nans = std::ranges::count_if(run, [](double x) { return std::isnan(x); });
+  summary.statistics.infinities = std::ssize(run) - std::ssize(finite) - summary.statistics.nans;
+  if (finite.size() < run.size()) summary.peak = HUGE_VAL;
+  return summary;
+}
+
+}  // namespace
 
 double magnitude(double number) { return std::isnan(number) ? HUGE_VAL : std::abs(number); }
 
 Statistics statistics_of(const Numbers& numbers, const std::stop_token& stop) {
-  Statistics s{.min = HUGE_VAL, .max = -HUGE_VAL};
-  double largest = -1;
-  double finite = 0;
-  double squares = 0;
+  Summary whole;
   const auto add_run = [&](Int first, std::span<const double> run) {
-    Statistics next = s;
-    double run_largest = largest;
-    double sum = 0;
-    for (Int i = 0; i < std::ssize(run); ++i) {
-      const double x = run[i];
-      if (magnitude(x) > run_largest) {
-        run_largest = magnitude(x);
-        next.largest = first + i;
-      }
-      if (!std::isfinite(x)) {
-        ++(std::isnan(x) ? next.nans : next.infinities);
-        continue;
-      }
-      next.zeros += x == 0 ? 1 : 0;
-      next.min = std::min(next.min, x);
-      next.max = std::max(next.max, x);
-      sum += x;
-    }
-    // Each run is measured around its own mean, and then merged, which keeps the digits in one pass.
-    const auto count = static_cast<double>(first + std::ssize(run) - next.nans - next.infinities) - finite;
-    if (count > 0) {
-      const double mean = sum / count;
-      double run_squares = 0;
-      for (const double x : run) run_squares += std::isfinite(x) ? (x - mean) * (x - mean) : 0;
-      const double share = count / (finite + count);
-      squares += run_squares + (finite > 0 ? (mean - s.mean) * (mean - s.mean) * finite * share : 0);
-      next.mean += (mean - s.mean) * share;
-      finite += count;
-    }
-    s = next;
-    largest = run_largest;
+    Summary part = summary_of(run);
+    if (part.peak > whole.peak)
+      part.statistics.largest = first + (std::ranges::find(run, part.peak, magnitude) - run.begin());
+    whole.add(part);
   };
   numbers.scan(add_run, stop);
-  if (finite == 0) s.min = s.max = s.mean = NAN;
-  s.deviation = std::sqrt(squares / finite);
+  Statistics s = whole.statistics;
+  if (whole.finite == 0) s.min = s.max = s.mean = NAN;
+  s.deviation = std::sqrt(whole.squares / whole.finite);
   return s;
 }
 
