@@ -127,6 +127,23 @@ class InterpreterTest : public QObject {
     VERIFY_MENTIONS(error_of([&] { match("in1", "i64[1]{5e9}"); }), "do not fit");
   }
 
+  void statistics_of_a_long_tensor_join_up() {
+    constexpr Int count = 5000;
+    const auto ramp = [](bool has_nan) {
+      return Tensor::build<double>({count}, [&](std::span<double> out) {
+        for (Int i = 0; i < count; ++i) out[i] = 1e9 + static_cast<double>((i + 2000) % count);
+        if (has_nan) out[4321] = NAN;
+      });
+    };
+    // 0 to n − 1 have the variance (n² − 1) / 12.
+    const Statistics s = statistics_of(ramp(false));
+    QCOMPARE((std::vector{s.min, s.max}), (std::vector{1e9, 1e9 + 4999}));
+    QCOMPARE(s.mean, 1e9 + 2499.5);
+    QVERIFY(std::abs(s.deviation - std::sqrt(((count * count) - 1) / 12.0)) < 1e-6);
+    QCOMPARE(s.largest, 2999);
+    QCOMPARE(statistics_of(ramp(true)).largest, 4321);
+  }
+
   void statistics_set_aside_what_is_not_finite() {
     const Statistics s = statistics_of(tensors("f32[5]{0,nan,4,-inf,2}")[0]);
     QCOMPARE((std::vector{s.min, s.max, s.mean}), (std::vector{0.0, 4.0, 2.0}));

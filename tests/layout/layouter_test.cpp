@@ -32,6 +32,16 @@ Snapshot deep_network(int blocks) {
   return b.outputs({x});
 }
 
+/// Towers side by side, so that most edges end in stubs.
+Snapshot wide_network(int towers) {
+  test::Builder b("tf");
+  const ValueId x = b.input("x", {1, 2});
+  std::vector<ValueId> tops;
+  for (int i = 0; i < towers; ++i) tops.push_back(b.op("tf.Relu", {b.op("tf.Mul", {x, b.scalar(i + 2)})}));
+  tops.push_back(b.constant(Tensor::scalar(1, DType::i32)));
+  return b.outputs({b.op("tf.ConcatV2", tops)});
+}
+
 Scene whole_scene(Layouter& layouter, int step) {
   layouter.show(step);
   while (layouter.extend(64)) {
@@ -68,6 +78,7 @@ std::string fault_in(const Scene& scene, Side side, const Snapshot& graph) {
       if (std::ranges::count_if(piece.boxes, [&](const Box& other) { return overlap(box.rect, other.rect); }) > 1)
         return "boxes overlap";
       const Face& face = box.faces[side];
+      if (box.is_stub && face.node && !graph.contains(face.node->id)) return "a stub leads nowhere";
       if (box.is_stub || !face.node || face.mark == Mark::ghost) continue;
       if (face.node != graph.version(face.node->id)) return fmt::format("node {} is stale", face.node->id);
       ++times_drawn[face.node->id];
@@ -99,11 +110,13 @@ class LayouterTest : public QObject {
  private Q_SLOTS:
   void both_sides_show_their_graph_however_a_step_is_reached() {
     for (int seed = 0; seed <= 12; ++seed) {
-      const auto history = compiled(seed == 0 ? deep_network(60) : test::random_tf_graph(seed));
+      const auto history = compiled(seed == 0   ? deep_network(60)
+                                    : seed == 1 ? wide_network(150)
+                                                : test::random_tf_graph(seed));
       Layouter layouter(history);
       Random random(seed);
       int step = 0;
-      for (int move = 0; move < (seed == 0 ? 300 : 40); ++move) {
+      for (int move = 0; move < (seed <= 1 ? 300 : 40); ++move) {
         step = move % 8 == 0 ? static_cast<int>(random.below(history->size() + 1))
                              : step + static_cast<int>(random.below(5)) - 2;
         step = std::clamp(step, 0, history->size());
@@ -157,6 +170,19 @@ class LayouterTest : public QObject {
     QVERIFY(std::ranges::count_if(scene.strips, [](const Scene::Strip& strip) { return strip.piece != nullptr; }) <= 5);
   }
 
+  void a_distant_part_can_be_laid_out_before_the_rest() {
+    Layouter layouter(compiled(deep_network(200)));
+    layouter.show(0);
+    int built = 0;
+    while (layouter.extend_within(20, 22)) ++built;
+    QCOMPARE(built, 3);
+    const Scene scene = layouter.scene();
+    QVERIFY(scene.strips[20].piece && scene.strips[22].piece && !scene.strips[10].piece);
+    QVERIFY(!layouter.is_complete());
+    layouter.extend(scene.strips.size());
+    QVERIFY(layouter.is_complete());
+  }
+
   void thousands_of_different_pieces_keep_their_ports_at_the_edges() {
     Dot dot;
     Random random(3);
@@ -180,12 +206,7 @@ class LayouterTest : public QObject {
   }
 
   void a_very_wide_graph_is_drawn_with_stubs() {
-    test::Builder b("tf");
-    const ValueId x = b.input("x", {1, 2});
-    std::vector<ValueId> towers;
-    for (int i = 0; i < 600; ++i) towers.push_back(b.op("tf.Mul", {x, b.scalar(i + 2)}));
-    towers.push_back(b.constant(Tensor::scalar(1, DType::i32)));
-    const auto history = std::make_shared<History>(b.outputs({b.op("tf.ConcatV2", towers)}));
+    const auto history = std::make_shared<History>(wide_network(600));
     Layouter layouter(history);
     const Scene scene = whole_scene(layouter, 0);
     QCOMPARE(fault_in(scene, after, history->initial()), "");
