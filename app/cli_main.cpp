@@ -1,8 +1,11 @@
+#include <fmt/ranges.h>
+
 #include "app/commands.h"
 #include "app/compare_command.h"
 #include "app/compare_flags.h"
 #include "app/grade_command.h"
 #include "app/status.h"
+#include "core/formats/formats.h"
 
 namespace passlens {
 namespace {
@@ -52,7 +55,7 @@ int run_command_line(int argc, char** argv) {
   run->add_option("-o", output, "Where the tensors go; without it they are printed in brief")->type_name("OUT.npz");
   add_command("compile", "Run the pipeline, and write the result", commands::compile)
       ->add_option("-o", output, "Where the result goes")
-      ->type_name("OUT.tflite|OUT.circle|OUT.tosa|OUT.passlens")
+      ->type_name(fmt::format("OUT{}|OUT.passlens", fmt::join(target_suffixes(), "|OUT")))
       ->required();
   add_command("steps", "List every rewrite", commands::steps)
       ->add_flag("--json", request.json, "Print one JSON object");

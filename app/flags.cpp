@@ -3,6 +3,7 @@
 #include "app/platform.h"
 #include "app/status.h"
 #include "app/usage/usage.h"
+#include "core/formats/formats.h"
 #include "core/passes/pipelines.h"
 #include "core/recording/recording.h"
 
@@ -49,7 +50,7 @@ void Flags::add_to(CLI::App& command) {
 }
 
 void Flags::add_model_to(CLI::App& command) {
-  command.add_option("MODEL", model_, "A frozen GraphDef, a TFLite, Circle or TOSA file, or a .passlens recording")
+  command.add_option("MODEL", model_, fmt::format("A {} file, or a .passlens recording", format_names()))
       ->type_name("FILE");
   command.add_option("--inputs", inputs_file_, "Input tensors, by name")->type_name("FILE.npz");
   add_repeatable(command, "--input", input_files_, "NAME=FILE.npy", "One input tensor");

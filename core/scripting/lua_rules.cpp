@@ -70,9 +70,9 @@ int set_place(lua_State* lua) {
 
 }  // namespace
 
-UserRules load_rules(const std::string& file, std::string_view text) {
+UserRules load_rules(const std::string& file, std::string_view text, std::int64_t millions_of_instructions) {
   using Place = UserRules::Place;
-  const auto script = std::make_shared<Script>(file);
+  const auto script = std::make_shared<Script>(file, millions_of_instructions);
   lua_State* lua = script->state();
   define_tensors(lua);
   define_graph(lua);

@@ -8,11 +8,9 @@
 namespace passlens::lua {
 namespace {
 
-constexpr std::int64_t most_work = 400'000'000;
 constexpr std::int64_t most_memory = std::int64_t{768} << 20U;
 constexpr int work_between_checks = 997;
 constexpr const char* script_chunk = "=script";
-constexpr const char* work_spent = "it was stopped after 400 million instructions: is there an endless loop?";
 constexpr const char* memory_spent = "it was stopped for using more than 768 MiB of memory";
 
 // Lua's own pairs, next and sort depend on addresses or on the clock.
@@ -134,7 +132,12 @@ void collect_as_for(lua_State* lua, std::int64_t bytes) { lua_gc(lua, LUA_GCSTEP
 
 }  // namespace
 
-Sandbox::Sandbox(std::string file) : file_(std::move(file)), lua_(new_state(allocate, this)) {
+Sandbox::Sandbox(std::string file, std::int64_t millions_of_instructions)
+    : file_(std::move(file)),
+      most_work_(millions_of_instructions * 1'000'000),
+      work_spent_(fmt::format("it was stopped after {} million instructions: is there an endless loop?",
+                              millions_of_instructions)),
+      lua_(new_state(allocate, this)) {
   if (lua_ == nullptr) throw std::bad_alloc();
   *static_cast<Sandbox**>(lua_getextraspace(lua_)) = this;
   for (const luaL_Reg& library : {luaL_Reg{LUA_GNAME, luaopen_base},
@@ -165,7 +168,7 @@ void* Sandbox::allocate(void* self, void* block, std::size_t old_size, std::size
   constexpr std::int64_t large_block = 4096;
   if (growth > large_block && !sandbox.is_in_cpp_) {
     sandbox.work_ += growth / 16;
-    if (sandbox.work_ > most_work) lua_sethook(sandbox.lua_, count_work, LUA_MASKCOUNT, 1);
+    if (sandbox.work_ > sandbox.most_work_) lua_sethook(sandbox.lua_, count_work, LUA_MASKCOUNT, 1);
   }
   if (new_size > 0) return std::realloc(block, new_size);
   std::free(block);
@@ -176,15 +179,15 @@ void Sandbox::count_work(lua_State* lua, lua_Debug* /*debug*/) {
   Sandbox& sandbox = of(lua);
   sandbox.last_line_ = sandbox.current_line();
   sandbox.work_ += work_between_checks;
-  if (sandbox.work_ <= most_work) return;
+  if (sandbox.work_ <= sandbox.most_work_) return;
   lua_sethook(lua, count_work, LUA_MASKCOUNT, 1);  // So that no pcall can carry on.
-  lua_pushstring(lua, work_spent);
+  lua_pushstring(lua, sandbox.work_spent_.c_str());
   lua_error(lua);
 }
 
 void Sandbox::charge_work(std::int64_t instructions) {
   work_ += instructions;
-  require(work_ <= most_work, "{}", work_spent);
+  require(work_ <= most_work_, "{}", work_spent_);
 }
 
 void Sandbox::charge_memory(std::int64_t bytes) {

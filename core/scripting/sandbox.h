@@ -15,7 +15,7 @@ class Sandbox {
   /// A C++ function for Lua. It may throw; it must use only raw calls of Lua's API, which do not jump.
   using Function = int (*)(lua_State*);
 
-  explicit Sandbox(std::string file);
+  Sandbox(std::string file, std::int64_t millions_of_instructions);
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
   virtual ~Sandbox();
@@ -45,6 +45,8 @@ class Sandbox {
   std::string located(std::string_view message, int line) const;
 
   std::string file_;
+  std::int64_t most_work_;
+  std::string work_spent_;  ///< Made early: Lua jumps over whatever a hook would make.
   std::int64_t work_ = 0;
   std::int64_t memory_ = 0;
   bool is_in_cpp_ = true;

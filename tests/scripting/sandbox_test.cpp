@@ -1,5 +1,6 @@
 #include <QTest>
 
+#include "core/scripting/lua_rules.h"
 #include "tests/support/scripted.h"
 
 using namespace passlens;
@@ -34,14 +35,7 @@ class SandboxTest : public QObject {
     add_row("string.dump(print)", "nil value");
     add_row("setmetatable({}, { __gc = print })", "not available");
     add_row("string.format('%p', {})", "not available");
-    add_row("while true do pcall(function() while true do end end) end", "endless loop");
-    add_row("while true do local t = tensor(0, {1000}) + 1 end", "endless loop");
-    add_row("while true do local s = ('x'):rep(1000):rep(10000) end", "endless loop");
-    add_row("table.move({}, 1, 1 << 60, 1, {})", "endless loop");
-    add_row("return ('a'):rep(60):find(('a*'):rep(20) .. 'b')", "endless loop");
-    add_row("pcall(string.match, ('a'):rep(60), '^' .. ('([]a]-)'):rep(20) .. '%1%f[b]')", "endless loop");
-    add_row("for _ in ('b' .. ('a'):rep(60)):gmatch(('a?'):rep(60) .. 'b') do end", "endless loop");
-    add_row("return ('('):rep(1 << 22):gsub('%b()', '')", "endless loop");
+    add_row("while true do local t = tensor(0, {1000}) + 1 end", "400 million instructions");
     add_row("local function f() return 1 + f() end f()", "stack overflow");
     add_row("local t, s = {}, ('x'):rep(1000) while true do t[#t + 1] = s:rep(10000) end", "768 MiB");
     add_row("while true do pcall(string.rep, 'x', 1 << 30) end", "768 MiB");
@@ -52,6 +46,26 @@ class SandboxTest : public QObject {
     QFETCH(QByteArray, expected);
     const std::string message = error_in(lua);
     VERIFY_MENTIONS(message, expected.toStdString());
+    VERIFY_MENTIONS(message, "rules.lua");
+  }
+
+  void all_work_is_counted_data() {
+    add_columns();
+    add_row("while true do pcall(function() while true do end end) end", "endless loop");
+    add_row("while true do local s = ('x'):rep(1000):rep(10000) end", "endless loop");
+    add_row("table.move({}, 1, 1 << 60, 1, {})", "endless loop");
+    add_row("return ('a'):rep(60):find(('a*'):rep(20) .. 'b')", "endless loop");
+    add_row("pcall(string.match, ('a'):rep(60), '^' .. ('([]a]-)'):rep(20) .. '%1%f[b]')", "endless loop");
+    add_row("for _ in ('b' .. ('a'):rep(60)):gmatch(('a?'):rep(60) .. 'b') do end", "endless loop");
+    add_row("return ('('):rep(1 << 22):gsub('%b()', '')", "endless loop");
+  }
+  void all_work_is_counted() {
+    QFETCH(QByteArray, lua);
+    QFETCH(QByteArray, expected);
+    // Spending the usual budget takes seconds.
+    const std::string message = error_of([&] { lua::load_rules("rules.lua", lua.data(), 2); });
+    VERIFY_MENTIONS(message, expected.toStdString());
+    VERIFY_MENTIONS(message, "after 2 million instructions");
     VERIFY_MENTIONS(message, "rules.lua");
   }
 
