@@ -11,6 +11,7 @@
 
 #include <csignal>
 #include <memory>
+#include <thread>
 
 #include "app/platform.h"
 #include "core/ir/error.h"
@@ -23,11 +24,18 @@ namespace {
 #ifdef _WIN32
 constexpr const char* job_variable = "PASSLENS_ISOLATED_JOB";
 
-double processor_seconds_of(HANDLE process) {
+constexpr int status_when_out_of_time = 124;
+
+double processor_seconds_used() {
   FILETIME start{}, end{}, kernel{}, user{};
-  GetProcessTimes(process, &start, &end, &kernel, &user);
+  GetProcessTimes(GetCurrentProcess(), &start, &end, &kernel, &user);
   const auto seconds = [](FILETIME time) { return (0x1p32 * time.dwHighDateTime + time.dwLowDateTime) * 1e-7; };
   return seconds(kernel) + seconds(user);
+}
+
+void end_process_at(double processor_seconds) {
+  while (processor_seconds_used() < processor_seconds) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  TerminateProcess(GetCurrentProcess(), status_when_out_of_time);
 }
 #endif
 
@@ -37,6 +45,7 @@ Isolation::Isolation(Job job, int processor_seconds) : job_(std::move(job)), sec
 #ifdef _WIN32
   if (const char* number = std::getenv(job_variable)) {
     SetErrorMode(SEM_NOGPFAULTERRORBOX);
+    std::thread(end_process_at, processor_seconds_used() + seconds_).detach();
     work_and_exit(std::stoull(number), stdout);
   }
 #endif
@@ -68,17 +77,13 @@ Isolation::Ending Isolation::start_and_wait(std::size_t number, std::FILE* outpu
   if (CreateProcessW(own_program().c_str(), arguments.data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr, &streams,
                      &child) == 0)
     fail_to_start({static_cast<int>(GetLastError()), std::system_category()});
+  WaitForSingleObject(child.hProcess, INFINITE);
+  DWORD status = 1;
+  GetExitCodeProcess(child.hProcess, &status);
   CloseHandle(child.hThread);
-  const std::unique_ptr<void, decltype(&CloseHandle)> process(child.hProcess, CloseHandle);
-  constexpr DWORD milliseconds_between_looks = 50;
-  while (WaitForSingleObject(process.get(), milliseconds_between_looks) == WAIT_TIMEOUT) {
-    if (processor_seconds_of(process.get()) < seconds_) continue;
-    TerminateProcess(process.get(), 1);
-    return Ending::out_of_time;
-  }
-  DWORD exit_status = 1;
-  GetExitCodeProcess(process.get(), &exit_status);
-  return exit_status == 0 ? Ending::finished : Ending::crashed;
+  CloseHandle(child.hProcess);
+  if (status == 0) return Ending::finished;
+  return status == status_when_out_of_time ? Ending::out_of_time : Ending::crashed;
 }
 #else
 Isolation::Ending Isolation::start_and_wait(std::size_t number, std::FILE* output) const {
