@@ -4,6 +4,7 @@
 #include "app/compare_command.h"
 #include "app/compare_flags.h"
 #include "app/grade_command.h"
+#include "app/platform.h"
 #include "app/status.h"
 #include "core/formats/formats.h"
 
@@ -106,11 +107,11 @@ int run_command_line(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return passlens::run_command_line(argc, argv);
+    return passlens::leave_main(passlens::run_command_line(argc, argv));
   } catch (const std::bad_alloc&) {
     std::cerr << "passlens: there is not enough memory\n";
   } catch (const std::exception& error) {
     std::cerr << "passlens: " << error.what() << '\n';
   }
-  return passlens::status::bad_input;
+  return passlens::leave_main(passlens::status::bad_input);
 }

@@ -125,6 +125,9 @@ std::map<std::string, int> parse_counts(std::string_view flag, const std::vector
 
 std::optional<int> parse(CLI::App& app, int argc, char** argv) {
   prepare_console();
+  // On Windows, a path such as /models/a.pb would count as an option.
+  app.allow_windows_style_options(false);
+  for (CLI::App* command : app.get_subcommands({})) command->allow_windows_style_options(false);
   app.set_version_flag("--version", "passlens " PASSLENS_VERSION);
   usage::add_generate_option(app);
   try {

@@ -35,7 +35,7 @@ double processor_seconds_used() {
 
 void end_process_at(double processor_seconds) {
   while (processor_seconds_used() < processor_seconds) std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  TerminateProcess(GetCurrentProcess(), status_when_out_of_time);
+  exit_now(status_when_out_of_time);
 }
 #endif
 
@@ -63,7 +63,7 @@ Isolation::Outcome Isolation::run(std::size_t number) const {
 
 void Isolation::work_and_exit(std::size_t number, std::FILE* output) const noexcept {
   [[maybe_unused]] const std::FILE* silenced = std::freopen(null_device, "w", stderr);
-  std::_Exit(std::fputs(job_(number).c_str(), output) < 0 || std::fflush(output) != 0 ? 1 : 0);
+  exit_now(std::fputs(job_(number).c_str(), output) < 0 || std::fflush(output) != 0 ? 1 : 0);
 }
 
 #ifdef _WIN32

@@ -4,14 +4,22 @@
 #include <fcntl.h>
 #include <io.h>
 #include <windows.h>
-
-#include <cstdio>
-#include <cstdlib>
 #elif defined(__APPLE__)
 #include <mach-o/dyld.h>
 #endif
 
+#include <cstdio>
+#include <cstdlib>
+
 namespace passlens {
+
+#ifdef _WIN32
+namespace {
+
+UINT code_page_of_shell = 0;
+
+}  // namespace
+#endif
 
 Path own_program() {
 #ifdef _WIN32
@@ -48,12 +56,25 @@ void prepare_console() {
   // What is printed is then the same on every system, line ends included.
   if (_fileno(stdout) >= 0) _setmode(_fileno(stdout), _O_BINARY);
   if (borrows_console) return;  // The shell does not wait for a window, and goes on using its own code page.
-  static const UINT code_page_of_shell = GetConsoleOutputCP();
+  code_page_of_shell = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
-  std::atexit([] {
-    std::fflush(nullptr);
-    SetConsoleOutputCP(code_page_of_shell);
-  });
+#endif
+}
+
+void exit_now(int status) {
+  std::fflush(nullptr);
+#ifdef _WIN32
+  if (code_page_of_shell != 0) SetConsoleOutputCP(code_page_of_shell);
+  TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));  // Even _Exit runs the destructors of DLLs.
+#endif
+  std::_Exit(status);
+}
+
+int leave_main(int status) {
+#ifdef _WIN32
+  exit_now(status);
+#else
+  return status;
 #endif
 }
 

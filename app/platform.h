@@ -19,4 +19,11 @@ Path data_folder();
 /// On Windows, gives the standard streams somewhere to go, as UTF-8. Elsewhere it does nothing.
 void prepare_console();
 
+/// Flushes the streams, and runs no destructor.
+[[noreturn]] void exit_now(int status);
+
+/// What `main` returns through. An ordinary exit on Windows first kills the other threads, and a destructor may then
+/// wait for ever on a lock that one of them held.
+int leave_main(int status);
+
 }  // namespace passlens

@@ -38,8 +38,7 @@ void save_picture(QWidget& window, const Path& path) {
 
 [[noreturn]] void quit_now(int exit_status) {
   stop_writing_files();
-  std::cerr.flush();
-  std::_Exit(exit_status);  // The compiler may still be running, and nothing is left to save.
+  exit_now(exit_status);  // The compiler may still be running, and nothing is left to save.
 }
 
 /// Does not wait for the workers: some of their work, such as one large convolution, cannot be interrupted.
@@ -212,8 +211,8 @@ int run_window(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return passlens::run_window(argc, argv);
+    return passlens::leave_main(passlens::run_window(argc, argv));
   } catch (const std::exception& error) {
-    return passlens::complain(error.what());
+    return passlens::leave_main(passlens::complain(error.what()));
   }
 }
