@@ -101,7 +101,7 @@ class RandomUser : public QObject {
     for (const Path& file : files) urls << QUrl::fromLocalFile(views::qt_path(file));
     data.setUrls(urls);
     tell("drops " + QUrl::toStringList(urls).join(' '));
-    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, {}, {});
+    QDragEnterEvent enter(QPoint(9, 9), Qt::CopyAction, &data, {}, {});
     QApplication::sendEvent(&window, &enter);
     QDropEvent event({9, 9}, Qt::CopyAction, &data, {}, {});
     if (enter.isAccepted()) QApplication::sendEvent(&window, &event);

@@ -21,7 +21,7 @@ void drop(QWidget& window, const std::vector<Path>& files) {
   QList<QUrl> urls;
   for (const Path& file : files) urls << QUrl::fromLocalFile(qt_path(file));
   data.setUrls(urls);
-  QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, {}, {});
+  QDragEnterEvent enter(QPoint(9, 9), Qt::CopyAction, &data, {}, {});
   QApplication::sendEvent(&window, &enter);
   QDropEvent event({9, 9}, Qt::CopyAction, &data, {}, {});
   QApplication::sendEvent(&window, &event);

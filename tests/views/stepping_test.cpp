@@ -136,7 +136,7 @@ class SteppingTest : public QObject {
     const auto drop = [&](const Path& path) {
       QMimeData data;
       data.setUrls({QUrl::fromLocalFile(qt_path(path))});
-      QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+      QDragEnterEvent enter(QPoint(9, 9), Qt::CopyAction, &data, Qt::LeftButton, {});
       QDropEvent release({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
       QApplication::sendEvent(&w.window, &enter);
       QApplication::sendEvent(&w.window, &release);
