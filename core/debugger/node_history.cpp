@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/debugger/lifetime.h"
 #include "core/ir/text.h"
 
 namespace passlens {
@@ -48,22 +49,19 @@ Event event_at(const History& history, const Trail& trail, int number) {
 
 Event read_from_file(const History& history, NodeId id) { return {0, id, describe(history.initial()[id])}; }
 
-/// Walks back from the last step, since a node is always younger than its origins.
 std::map<NodeId, Event> ancestors_of(const History& history, std::set<NodeId> wanted) {
   std::map<NodeId, Event> found;
-  for (int number = history.size(); number >= 1 && !wanted.empty(); --number) {
-    const Step& step = history.step(number);
-    while (!wanted.empty()) {
-      const Change* change = step.change(*wanted.rbegin());
-      if (change == nullptr || change->before) break;
-      const NodeData& made = *change->after;
-      found[made.id] = {number, made.id, label(made), made.origins};
-      wanted.erase(made.id);
-      wanted.insert(made.origins.begin(), made.origins.end());
+  while (!wanted.empty()) {
+    const NodeId id = wanted.extract(wanted.begin()).value();
+    const std::optional<int> number = step_that_makes(history, id);
+    if (!number || found.contains(id)) continue;
+    if (*number == 0) {
+      found[id] = read_from_file(history, id);
+      continue;
     }
-  }
-  for (const NodeId id : wanted) {
-    if (history.initial().contains(id)) found[id] = read_from_file(history, id);
+    const NodeData& made = *history.step(*number).change(id)->after;
+    found[id] = {*number, id, label(made), made.origins};
+    wanted.insert(made.origins.begin(), made.origins.end());
   }
   return found;
 }

@@ -1,5 +1,7 @@
 #include "core/debugger/trail.h"
 
+#include "core/debugger/lifetime.h"
+
 namespace passlens {
 namespace {
 
@@ -40,29 +42,29 @@ Trail::Trail(const History& history, ValueId value) : value_(value) {
 
 void Trail::trace_back(const History& history, ValueId value, int last) {
   bool is_same_value = true;
-  for (int number = last; number >= 1 && value; --number) {
-    const Step& step = history.step(number);
-    const Change* change = step.change(value.node);
-    if (change == nullptr) continue;
-    steps_.push_back(number);
-    if (change->before) continue;
-    stages_.push_back({number, value, is_same_value});
+  while (value) {
+    const std::vector<int> touching = steps_that_touch(history, value.node, last);
+    steps_.insert(steps_.end(), touching.rbegin(), touching.rend());
+    if (touching.empty() || history.initial().contains(value.node)) break;
+    const Step& step = history.step(touching.front());
+    stages_.push_back({touching.front(), value, is_same_value});
     const ValueId older = replaced_by(history, step, value);
     is_same_value &= static_cast<bool>(older);
     value = older ? older : ValueId{step.root};
+    last = touching.front() - 1;
   }
   stages_.push_back({0, history.initial().contains(value.node) ? value : ValueId(), is_same_value});
 }
 
 void Trail::trace_on(const History& history, ValueId value, int last) {
   bool is_same_value = true;
-  // If the value is gone, the last step so far is the one that removed it.
-  for (int number = steps_.empty() ? last + 1 : steps_.back(); number <= last && value; ++number) {
+  while (value && !steps_.empty()) {
+    const std::vector<int> touching = steps_that_touch(history, value.node, last);
+    steps_.insert(steps_.end(), std::ranges::upper_bound(touching, steps_.back()), touching.end());
+    const int number = steps_.back();
     const Step& step = history.step(number);
     const Change* change = step.change(value.node);
-    if (change == nullptr) continue;
-    if (steps_.back() != number) steps_.push_back(number);
-    if (change->after) continue;
+    if (change == nullptr || change->after) return;
     const auto heir_of = [&](ValueId old) {
       const ValueId heir = replacement_of(step, old);
       return history.latest(heir.node) ? heir : ValueId();

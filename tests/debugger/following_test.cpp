@@ -3,6 +3,7 @@
 #include <QTest>
 
 #include "core/debugger/breakpoint.h"
+#include "core/debugger/lifetime.h"
 #include "core/debugger/node_history.h"
 #include "core/debugger/step_diff.h"
 #include "core/debugger/step_filter.h"
@@ -133,6 +134,19 @@ class FollowingTest : public QObject {
     const ShownSteps shown(run_.history, {1, 3});
     COMPARE_TEXT(outline(diff_of(shown.moment())), " pull_0;-neg_1;-neg_2;-abs_3;-exp_4;+tanh_8;-push_5;+push_5;");
     COMPARE_TEXT(summarize_changes(shown.history()->step(1)), "1 new, 4 gone, 1 changed");
+  }
+
+  void bisecting_finds_each_step_that_touches_a_node() {
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+      const Run run(random_tf_graph(seed), builtin_pipeline("tflite"));
+      const History& history = *run.history;
+      std::map<NodeId, std::vector<int>> touching;
+      for (int number = 1; number <= history.size(); ++number) {
+        for (const Change& change : history.step(number).changes) touching[change.id].push_back(number);
+      }
+      const NodeId limit = touching.rbegin()->first + 3;
+      for (NodeId id = 0; id < limit; ++id) QCOMPARE(steps_that_touch(history, id, history.size()), touching[id]);
+    }
   }
 
   void on_random_graphs_any_range_can_be_patched_and_drawn_and_any_node_traced() {
