@@ -75,7 +75,8 @@ void Partition::cut(const Snapshot& graph, const std::vector<NodeId>& drawn) {
     if (graph.uses(id).size() > most_edges_from_one_node) continue;
     std::uint32_t last = order_[id];
     for (const Use use : graph.uses(id)) {
-      if (order_[use.user] <= order_[id] + most) last = std::max(last, order_[use.user]);
+      const bool is_one_of_many = graph[use.user].operands.size() > fewest_when_cut;
+      if (!is_one_of_many && order_[use.user] <= order_[id] + most) last = std::max(last, order_[use.user]);
     }
     ++crossing[order_[id] + 1];
     --crossing[last + 1];

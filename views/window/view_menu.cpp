@@ -45,6 +45,7 @@ void add_search(MainWindow& window, QMenu* menu) {
   });
   QObject::connect(search, &SearchPanel::finished, dock, [&window, dock] {
     dock->hide();
+    window.findChild<QDockWidget*>(tr("Passes"))->raise();
     window.findChild<GraphPane*>("after")->setFocus();
   });
 }
