@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="a case, or a folder of cases")
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--cases", nargs="+", default=["*"], metavar="PATTERN", help="such as 'tf-transformer_*'")
-    parser.add_argument("--patience", type=float, default=4, help="the seconds after which a beaten peer is stopped")
+    parser.add_argument("--patience", type=float, default=3, help="the seconds after which a beaten peer is stopped")
     options = parser.parse_args()
     cases = find_cases(options.folders, options.cases)
     if not cases:
