@@ -277,6 +277,19 @@ class CourseTest : public QObject {
     QVERIFY(s.text("banner").contains("lesson.md:3"));
     QVERIFY(s.page().toPlainText().contains("Hello"));
   }
+
+  void a_page_that_is_still_loading_gives_way() {
+    Student s;
+    s.choose("1. ");
+    s.turn_page();
+    s.action("Next Page").trigger();
+    s.session.open({Student::example("tanh.pbtxt")}, {});
+    s.rest();
+    QVERIFY(s.window.windowTitle().startsWith("tanh"));
+    s.action("Reset the Page").trigger();
+    s.session.cancel();
+    QVERIFY(QTest::qWaitFor([&] { return !s.course.is_busy(); }, 60000));
+  }
 };
 
 }  // namespace passlens::test

@@ -98,11 +98,8 @@ class Sitting : public QObject {
 
   /// What must hold once all work is done.
   void rest() {
-    const auto is_idle = [this] {
-      return session_.is_idle() && !session_.findChild<Course*>()->is_busy() &&
-             std::ranges::all_of(window_.findChildren<ComparisonWindow*>(), &ComparisonWindow::is_idle);
-    };
-    expect(QTest::qWaitFor(is_idle, 120'000), "the windows do not come to rest");
+    std::ignore = QTest::qWaitFor([this] { return busy_part().empty(); }, 120'000);
+    expect(busy_part().empty(), busy_part() + " does not come to rest");
     expect(!session_.is_compiling(), "it is idle, and says that it compiles");
     for (const QWidget* widget : window_.findChildren<QWidget*>())
       expect(dynamic_cast<const ActivityBar*>(widget) == nullptr || widget->isHidden(), "it is idle, and shows work");
@@ -120,6 +117,13 @@ class Sitting : public QObject {
   }
 
  private:
+  std::string busy_part() const {
+    if (!session_.is_idle()) return "the session";
+    if (session_.findChild<Course*>()->is_busy()) return "the lesson";
+    return std::ranges::all_of(window_.findChildren<ComparisonWindow*>(), &ComparisonWindow::is_idle) ? ""
+                                                                                                      : "a comparison";
+  }
+
   void expect(bool holds, std::string_view otherwise) const {
     require(holds, "{}, after the user {}", otherwise, user_.last_deed.toStdString());
   }

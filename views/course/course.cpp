@@ -23,6 +23,10 @@ Path own_file(const teaching::Lesson& lesson) {
              fmt::format("{}-{:04x}.lua", lesson.name(), hash_bytes(std::as_bytes(std::span(title))).low & 0xFFFFU));
 }
 
+bool is_shown(const teaching::Setup& setup, const Session& session) {
+  return session.debugger() != nullptr && session.debugger()->model()->options.file == setup.model.file;
+}
+
 QString plain(QString label) { return label.remove('&').remove("…").toLower(); }
 
 }  // namespace
@@ -48,6 +52,10 @@ Course::Course(MainWindow& window, const Path& bundled_lessons)
     if (arrival_) std::exchange(arrival_, nullptr)();
   });
   connect(&session_, &Session::failed, this, [this] { arrival_ = nullptr; });
+  connect(&session_, &Session::stopped, this, [this] { arrival_ = nullptr; });
+  connect(&session_, &Session::opened, this, [this] {
+    if (!is_shown(loaded_, session_)) arrival_ = nullptr;
+  });
 #if QT_CONFIG(sessionmanager)
   // Logging out closes no window.
   connect(qGuiApp, &QGuiApplication::commitDataRequest, this, [this](QSessionManager& manager) {
@@ -164,9 +172,8 @@ void Course::show_case(const teaching::Case& chosen, const CaseMark& mark) {
 }
 
 void Course::run_edited_rules() {
-  const bool is_shown =
-      session_.debugger() != nullptr && session_.debugger()->model()->options.file == loaded_.model.file;
-  if (is_shown && loaded_.runs_own_rules()) session_.run_again(loaded_.pipeline_with(exercise_->text()));
+  if (is_shown(loaded_, session_) && loaded_.runs_own_rules())
+    session_.run_again(loaded_.pipeline_with(exercise_->text()));
 }
 
 void Course::follow_link(const QString& kind, const QString& target) {
