@@ -22,18 +22,15 @@ def do(job: str, *arguments: object) -> float:
 class TensorFlow:
     def __init__(self) -> None:
         self.pool: Pool | None = None
-        # After a process is stopped, the next one then starts with TensorFlow imported.
-        self.context = multiprocessing.get_context("forkserver")
-        self.context.set_forkserver_preload(["tensorflow"])
 
     def time(self, job: str, *arguments: object, limit: float = 60) -> Timing:
         """`job` names a function of tensorflow_jobs. It is stopped after `limit` seconds."""
         if self.pool is None:
-            self.pool = self.context.Pool(1, be_quiet)
+            self.pool = multiprocessing.get_context("spawn").Pool(1, be_quiet)
             self.pool.apply(do, ("warm_up",))
         try:
-            # The slack is for the quick runs that a slow one may follow.
-            return Timing(self.pool.apply_async(do, (job, *arguments)).get(limit + 0.6))
+            # The slack is for loading, and for the quick runs that a slow one may follow.
+            return Timing(self.pool.apply_async(do, (job, *arguments)).get(limit + 1))
         except multiprocessing.TimeoutError:
             self.close()
             return Timing(limit, is_unfinished=True)
