@@ -39,7 +39,8 @@ void add_generate_option(CLI::App& app) {
     throw CLI::Success();
   };
   app.add_option_function<std::string>("--generate", print, "Print the man page, or the completion for a shell")
-      ->check(CLI::IsMember(writers));
+      ->check(CLI::IsMember(writers))
+      ->trigger_on_parse();  // Before CLI11 asks for a subcommand.
 }
 
 std::string escaped(std::string_view text, std::string_view special) {
