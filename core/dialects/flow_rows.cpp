@@ -21,8 +21,6 @@ struct Interface {
 
 void verify_arguments(const Call& c, const Interface& region) {
   const std::size_t first = first_argument_slot(*c.node.op);
-  require(region.arguments.size() == c.operands.size() - first, "it passes {} values, but its {} takes {}",
-          c.operands.size() - first, region.name, region.arguments.size());
   for (std::size_t i = 0; i < region.arguments.size(); ++i) {
     Type given = c[first + i].type();
     if (const Quantization* steps = c.quantization(first + i))
@@ -42,11 +40,7 @@ Type as_result(const Call& c, const Interface& region, std::size_t i) {
 Terms conditional_types(const Call& c) {
   verify_condition(*c.node.op, c[0].type());
   const std::array branches{Interface(c, then_region), Interface(c, else_region)};
-  for (const Interface& branch : branches) {
-    verify_arguments(c, branch);
-    require(branch.results.size() == c.node.results.size(), "it has {} results, but its {} gives {}",
-            c.node.results.size(), branch.name, branch.results.size());
-  }
+  for (const Interface& branch : branches) verify_arguments(c, branch);
   Terms results;
   for (std::size_t i = 0; i < c.node.results.size(); ++i) {
     const Type a = as_result(c, branches[0], i);
@@ -63,10 +57,7 @@ Terms loop_types(const Call& c) {
   const Interface body(c, body_region);
   verify_arguments(c, condition);
   verify_arguments(c, body);
-  require(condition.results.size() == 1, "its condition must give one result, not {}", condition.results.size());
   verify_condition(*c.node.op, condition.results[0]);
-  require(body.results.size() == c.operands.size(), "it carries {} values, but its body gives {}", c.operands.size(),
-          body.results.size());
   Terms results;
   for (std::size_t i = 0; i < c.operands.size(); ++i) {
     for (const Interface* reader : {&body, &condition}) {

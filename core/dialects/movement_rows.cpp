@@ -1,4 +1,5 @@
 #include "core/dialects/common_rows.h"
+#include "core/ir/limits.h"
 #include "core/kernels/joining.h"
 #include "core/kernels/sampling.h"
 #include "core/kernels/shaping.h"
@@ -13,9 +14,9 @@ constexpr Category movement = Category::shape;
 /// Makes the number of results follow an attribute.
 Op with_result_count(Op op, std::string_view attribute) {
   op.result_count = [attribute](const Attributes& attributes, std::size_t) {
-    constexpr Int most = Int{1} << 20U;
     const Int count = attributes.get(attribute).integer();
-    require(count >= 1 && count <= most, "it cannot have {} results", count);
+    require(count >= 1, "it cannot have {} results", count);
+    require(count <= limits().results, "its {} results are over the limit of {}", count, limits().results);
     return static_cast<std::size_t>(count);
   };
   return op;

@@ -1,6 +1,5 @@
 // Quantised ops that add up many elements. A layer with float activations and quantised weights is called hybrid.
 
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -188,13 +187,6 @@ Op::Meaning pooling(Term (*kernel)(const Term&, const k::Window&)) {
   };
 }
 
-/// The division of a mean goes into the multiplier, which is first raised as far as it has room.
-Multiplier divided(Multiplier m, Int count) {
-  const int room =
-      std::min({static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 32, 31 + m.shift});
-  return {static_cast<std::int32_t>((Int{m.mantissa} << room) / count), m.shift - room};
-}
-
 Term add_up(const Call& c, bool averages) {
   const Grid in = operand_grid(c, 0);
   const Grid out = result_grid(c);
@@ -210,7 +202,7 @@ Term add_up(const Call& c, bool averages) {
   }
   k::Rescaling rescaling = out.from_sums(double{in.scale} / out.scale);
   rescaling.from_zero = in.zero * count;
-  if (averages && count > 0) rescaling.multipliers[0] = divided(rescaling.multipliers[0], count);
+  if (averages) rescaling.multipliers[0] = rescaling.multipliers[0].divided_by(count);
   return k::rescale(sums, rescaling);
 }
 

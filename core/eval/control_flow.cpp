@@ -127,6 +127,7 @@ Terms flow_results(const Snapshot& graph, const NodeData& owner, const Terms& op
 
 Term run_count(const Snapshot& graph, RegionId region, const Terms& operands) {
   const NodeData& owner = graph[region.owner];
+  verify_signature(owner);
   const auto linear = [](const Term& x, Int factor, Int more) {
     return derive({DType::i64, Ints()}, {x}, count_of, factor, more);
   };
@@ -138,6 +139,7 @@ Term run_count(const Snapshot& graph, RegionId region, const Terms& operands) {
 
 Terms region_arguments(const Snapshot& graph, RegionId region, const Terms& operands, Int iteration) {
   const NodeData& owner = graph[region.owner];
+  verify_signature(owner);
   if (owner.op->flow != Flow::loop || iteration == 0)
     return {operands.begin() + static_cast<std::ptrdiff_t>(first_argument_slot(*owner.op)), operands.end()};
   // The last time that the condition runs, it sees the results.

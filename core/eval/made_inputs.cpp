@@ -12,7 +12,7 @@ Tensor from_reals(const Type& type, const std::function<double(Int)>& real_at) {
   const Quantization& how = type.quantization && !type.quantization->scales.empty() ? *type.quantization : plain;
   const Int channels = std::ssize(how.scales);
   const Int axis = channels > 1 ? normalize_axis(how.axis, type.rank()) : -1;
-  const Int stride = element_count(Ints(dims.begin() + axis + 1, dims.end()));
+  const Int stride = element_count(Ints(dims.begin() + (axis + 1), dims.end()));
   return dispatch_any(type.dtype, [&]<class T>(T) {
     return Tensor::build<T>(dims, [&](std::span<T> out) {
       for (Int i = 0; i < std::ssize(out); ++i) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/ir/error.h"
+#include "core/ir/limits.h"
 #include "core/ir/text.h"
 #include "core/ir/threads.h"
 
@@ -90,6 +91,7 @@ std::size_t size_to_read(const Path& path) {
   std::error_code error;
   const std::uintmax_t size = file_size(path, error);
   if (error) fail("it cannot be read: {}", error.message());
+  if (std::cmp_greater(size, limits().file_bytes)) fail("it is over the limit of {}", size_text(limits().file_bytes));
   return size;
 }
 

@@ -44,6 +44,7 @@ std::vector<ValueId> region_results(const Snapshot& graph, RegionId region) {
 }
 
 std::vector<bool> invariant_arguments(const Snapshot& graph, const NodeData& owner) {
+  if (owner.operands.empty()) return {};  // A file may leave out even the condition.
   std::vector<bool> is_invariant(owner.operands.size() - first_argument_slot(*owner.op), true);
   if (owner.op->flow != Flow::loop) return is_invariant;
   const std::vector<NodeId> inputs = graph.inputs({owner.id, body_region});

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "core/ir/regions.h"
+
 namespace passlens {
 namespace {
 
@@ -16,6 +18,25 @@ void verify_attribute(const Op& op, std::string_view name, const Attribute& valu
           spec->fallback.kind(), value.kind());
   if (!spec->choices.empty() && std::ranges::count(spec->choices, value.text()) == 0) {
     fail("{}={} is not implemented; the choices are {}", name, value.text(), fmt::join(spec->choices, ", "));
+  }
+}
+
+/// The counts hold even where no type is known, so whatever pairs operands with arguments and results may rely on them.
+void verify_regions(const Snapshot& graph, const NodeData& owner) {
+  for (const RegionId region : regions_of(owner)) {
+    const std::string name = region_name(*owner.op, region.index);
+    const std::size_t passed = owner.operands.size() - first_argument_slot(*owner.op);
+    const std::size_t taken = graph.inputs(region).size();
+    const std::size_t given = graph.outputs(region).size();
+    require(taken == passed, "it passes {} values, but its {} takes {}", passed, name, taken);
+    if (owner.op->flow == Flow::conditional) {
+      require(given == owner.results.size(), "it has {} results, but its {} gives {}", owner.results.size(), name,
+              given);
+    } else if (region.index == condition_region) {
+      require(given == 1, "its condition must give one result, not {}", given);
+    } else {
+      require(given == passed, "it carries {} values, but its body gives {}", passed, given);
+    }
   }
 }
 
@@ -60,6 +81,7 @@ std::size_t result_count(const NodeData& node) {
 
 Terms apply_op(const Snapshot& graph, const NodeData& node, const Terms& operands) {
   verify_signature(node);
+  verify_regions(graph, node);
   Terms results;
   if (!node.op->meaning) {
     for (const Type& declared : node.results) results.emplace_back(declared);

@@ -1,5 +1,6 @@
 #include "core/kernels/fixed_point.h"
 
+#include <bit>
 #include <cmath>
 
 #include "core/kernels/arithmetic.h"
@@ -16,6 +17,12 @@ Multiplier Multiplier::of(double real) {
     ++shift;
   }
   return shift < -31 ? Multiplier() : Multiplier{static_cast<std::int32_t>(mantissa), shift};
+}
+
+Multiplier Multiplier::divided_by(Int count) const {
+  if (count == 0) return *this;
+  const int room = std::min({static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 32, 31 + shift});
+  return {static_cast<std::int32_t>((Int{mantissa} << room) / count), shift - room};
 }
 
 std::int16_t Multiplier::short_mantissa() const { return saturate<std::int16_t>((Int{mantissa} + (1 << 15)) >> 16); }

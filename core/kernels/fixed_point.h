@@ -16,6 +16,8 @@ struct Multiplier {
   static Multiplier of(double real);
 
   Multiplier times_power_of_two(int exponent) const { return {mantissa, shift + exponent}; }
+  /// For a mean. It is first raised as far as it has room. The mean of nothing is left undivided.
+  Multiplier divided_by(Int count) const;
   /// Rounded to its upper half.
   std::int16_t short_mantissa() const;
 

@@ -99,14 +99,17 @@ Term mirror_pad(const Term& x, const Ints& amounts, bool repeat_edge) {
   for (Int axis = 0; axis < x.rank(); ++axis) {
     const Int size = x.dim(axis);
     const Int before = amounts[2 * axis];
+    const Int after = amounts[(2 * axis) + 1];
     if (dims[axis] == size) continue;
-    require(std::max(before, amounts[(2 * axis) + 1]) <= size - skipped, "{} is too small to mirror by {}", x.type(),
-            amounts);
-    Ints sources;
-    for (Int i = -before; i < dims[axis] - before; ++i) {
-      sources.push_back(i < 0 ? skipped - 1 - i : std::min(i, (2 * size) - 1 - skipped - i));
-    }
-    result = gather(result, Tensor::indices(sources), axis, 0);
+    require(std::max(before, after) <= size - skipped, "{} is too small to mirror by {}", x.type(), amounts);
+    const auto mirrored = [&](Int first, Int count) {
+      Ints begin(x.rank(), 0);
+      Ints sizes(x.rank(), -1);
+      begin[axis] = first;
+      sizes[axis] = count;
+      return reverse(slice(result, begin, sizes), {axis});
+    };
+    result = concat(Terms{mirrored(skipped, before), result, mirrored(size - skipped - after, after)}, axis);
   }
   return result;
 }

@@ -75,25 +75,56 @@ float source_position(Int index, Int from, Int to, ResizeGrid grid) {
   return (static_cast<float>(index) + (grid.half_pixel_centers ? 0.5F : 0.0F)) * scale;
 }
 
+/// Where pixel `index` of `to` falls among `from` pixels.
+using Position = double (*)(Int index, Int from, Int to, ResizeGrid grid);
+
+double float_position(Int index, Int from, Int to, ResizeGrid grid) {
+  return source_position(index, from, to, grid) - (grid.half_pixel_centers ? 0.5F : 0.0F);
+}
+
+double fixed_point_position(Int index, Int from, Int to, ResizeGrid grid) {
+  constexpr Int one = 1024;
+  const Int fence = grid.align_corners && to > 1 ? 1 : 0;
+  const Int stride = ((one * (from - fence)) + ((to - fence) / 2)) / (to - fence);
+  const Int start = grid.half_pixel_centers ? (stride / 2) - (one / 2) : 0;
+  return static_cast<double>(start + (index * stride)) / one;
+}
+
+double nearest_position(Int index, Int from, Int to, ResizeGrid grid) {
+  const float at = source_position(index, from, to, grid);
+  return grid.align_corners ? std::round(at) : std::floor(at);
+}
+
+Int pixel_at(double whole_position, Int from) { return std::clamp<Int>(convert<Int>(whole_position), 0, from - 1); }
+
+Tensor compute_pixels(const Job& job, const Position& position, const Int& from, const ResizeGrid& grid,
+                      const bool& rounds_up) {
+  return Tensor::build<Int>(job.result.dims(), [&](std::span<Int> out) {
+    for (Int i = 0; i < std::ssize(out); ++i) {
+      const double at = position(i, from, std::ssize(out), grid);
+      out[i] = pixel_at(rounds_up ? std::ceil(at) : std::floor(at), from);
+    }
+  });
+}
+
+Tensor compute_fractions(const Job& job, const Position& position, const Int& from, const ResizeGrid& grid) {
+  return Tensor::build<double>(job.result.dims(), [&](std::span<double> out) {
+    for (Int i = 0; i < std::ssize(out); ++i) {
+      const double at = position(i, from, std::ssize(out), grid);
+      out[i] = at - static_cast<double>(pixel_at(std::floor(at), from));
+    }
+  });
+}
+
 /// For each pixel along an axis of the result: the two that it lies between, and how far it is past the first.
 struct Neighbours {
-  /// `position` says where a pixel falls, in pixels.
-  Neighbours(const Term& x, Int resized_axis, Int size, const std::function<double(Int)>& position)
+  Neighbours(const Term& x, Int resized_axis, const Ints& dims, ResizeGrid grid, Position position)
       : axis(resized_axis) {
-    Ints lower;
-    Ints upper;
-    std::vector<double> offsets;
-    for (Int i = 0; i < size; ++i) {
-      const double at = position(i);
-      lower.push_back(std::clamp<Int>(static_cast<Int>(std::floor(at)), 0, x.dim(axis) - 1));
-      upper.push_back(std::clamp<Int>(static_cast<Int>(std::ceil(at)), 0, x.dim(axis) - 1));
-      offsets.push_back(at - static_cast<double>(lower.back()));
-    }
     Ints along(4, 1);
-    along[axis] = size;
-    first = Tensor::indices(lower);
-    second = Tensor::indices(upper);
-    fraction = Tensor::of(DType::f64, along, offsets);
+    along[axis] = dims[axis];
+    first = derive({DType::i64, Ints{dims[axis]}}, {}, compute_pixels, position, x.dim(axis), grid, false);
+    second = derive(first.type(), {}, compute_pixels, position, x.dim(axis), grid, true);
+    fraction = derive({DType::f64, along}, {}, compute_fractions, position, x.dim(axis), grid);
   }
 
   Term blend(const Term& x) const {
@@ -107,19 +138,6 @@ struct Neighbours {
   Term fraction;
 };
 
-Neighbours float_neighbours(const Term& x, Int axis, Int size, ResizeGrid grid) {
-  return {x, axis, size,
-          [&](Int i) { return source_position(i, x.dim(axis), size, grid) - (grid.half_pixel_centers ? 0.5F : 0.0F); }};
-}
-
-Neighbours fixed_point_neighbours(const Term& x, Int axis, Int size, ResizeGrid grid) {
-  constexpr Int one = 1024;
-  const Int fence = grid.align_corners && size > 1 ? 1 : 0;
-  const Int stride = ((one * (x.dim(axis) - fence)) + ((size - fence) / 2)) / (size - fence);
-  const Int start = grid.half_pixel_centers ? (stride / 2) - (one / 2) : 0;
-  return {x, axis, size, [&](Int i) { return static_cast<double>(start + (i * stride)) / one; }};
-}
-
 /// The order of the float operations decides which way a half goes.
 Term blend_corners(const Term& x, const Neighbours& rows, const Neighbours& columns) {
   const Term down = cast(rows.fraction, DType::f32);
@@ -131,14 +149,8 @@ Term blend_corners(const Term& x, const Neighbours& rows, const Neighbours& colu
          (at(rows.first, columns.second) * up * right) + (at(rows.second, columns.second) * down * right);
 }
 
-Term take_nearest(const Term& x, Int axis, Int size, ResizeGrid grid) {
-  Ints nearest;
-  for (Int i = 0; i < size; ++i) {
-    const float at = source_position(i, x.dim(axis), size, grid);
-    nearest.push_back(
-        std::min(static_cast<Int>(grid.align_corners ? std::round(at) : std::floor(at)), x.dim(axis) - 1));
-  }
-  return gather(x, Tensor::indices(nearest), axis, 0);
+Term blend_axes(const Term& x, const Ints& dims, ResizeGrid grid, Position position) {
+  return Neighbours(x, 1, dims, grid, position).blend(Neighbours(x, 2, dims, grid, position).blend(x));
 }
 
 }  // namespace
@@ -158,27 +170,27 @@ Term rounded_average_pool(const Term& x, const Window& window) {
 Term resize_bilinear(const Term& x, const Term& size, ResizeGrid grid) {
   const Ints dims = resized_dims(x, size, grid);
   if (!x.is_known() || !size.is_known()) return Term(Type{DType::f32, dims});
-  return float_neighbours(x, 1, dims[1], grid).blend(float_neighbours(x, 2, dims[2], grid).blend(cast(x, DType::f32)));
+  return blend_axes(cast(x, DType::f32), dims, grid, float_position);
 }
 
 Term resize_integers_bilinear(const Term& x, const Term& size, ResizeGrid grid) {
   const Ints dims = resized_dims(x, size, grid);
   if (!x.is_known() || !size.is_known()) return Term(x.type().with_shape(dims));
   if (x.dtype() == DType::u8) {
-    const Term real = blend_corners(cast(x, DType::f32), float_neighbours(x, 1, dims[1], grid),
-                                    float_neighbours(x, 2, dims[2], grid));
+    const Term real =
+        blend_corners(cast(x, DType::f32), {x, 1, dims, grid, float_position}, {x, 2, dims, grid, float_position});
     return cast(real + scalar(0.5, real), x.dtype());
   }
   // Doubles hold these sums of 36 bits exactly.
-  const Term real = fixed_point_neighbours(x, 1, dims[1], grid)
-                        .blend(fixed_point_neighbours(x, 2, dims[2], grid).blend(cast(x, DType::f64)));
+  const Term real = blend_axes(cast(x, DType::f64), dims, grid, fixed_point_position);
   return cast(real + (unary(Unary::sign, real) * scalar(0.5, real)), x.dtype());
 }
 
 Term resize_nearest(const Term& x, const Term& size, ResizeGrid grid) {
   const Ints dims = resized_dims(x, size, grid);
   if (!x.is_known() || !size.is_known()) return Term(x.type().with_shape(dims));
-  return take_nearest(take_nearest(x, 2, dims[2], grid), 1, dims[1], grid);
+  const auto nearest = [&](Int axis) { return Neighbours(x, axis, dims, grid, nearest_position).first; };
+  return gather(gather(x, nearest(2), 2, 0), nearest(1), 1, 0);
 }
 
 }  // namespace passlens::kernels

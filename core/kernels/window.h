@@ -27,6 +27,11 @@ struct Window {
 
   /// How far the window reaches along a spatial axis, with the gaps of its dilation.
   Int reach(std::size_t axis) const { return ((size[axis] - 1) * dilations[axis]) + 1; }
+  /// From which tap and up to which a window that starts at the pixel `start` lies on an axis of `length` pixels.
+  Pair taps_inside(std::size_t axis, Int start, Int length) const {
+    const auto taps_before = [&](Int pixel) { return (pixel - start + dilations[axis] - 1) / dilations[axis]; };
+    return {start < 0 ? taps_before(0) : 0, start + reach(axis) > length ? taps_before(length) : size[axis]};
+  }
   bool is_padded() const { return padding == Padding::same || before != Pair{} || after != Pair{}; }
   /// Whether some pixels lie between one window and the next.
   bool skips_pixels() const { return strides[0] > reach(0) || strides[1] > reach(1); }
@@ -82,10 +87,11 @@ void for_each_tap(const Window& window, const Image& image, const Image& windows
     const Int batch = index / windows[2] / windows[1];
     const Int top = (index / windows[2] % windows[1] * window.strides[0]) - window.before[0];
     const Int left = (index % windows[2] * window.strides[1]) - window.before[1];
-    for (Int ky = 0, y = top; ky < window.size[0] && y < image[1]; ++ky, y += window.dilations[0]) {
-      for (Int kx = 0, x = left; y >= 0 && kx < window.size[1] && x < image[2]; ++kx, x += window.dilations[1]) {
-        if (x >= 0) visit((((batch * image[1]) + y) * image[2]) + x, index, ky, kx);
-      }
+    const auto [first_ky, end_ky] = window.taps_inside(0, top, image[1]);
+    const auto [first_kx, end_kx] = window.taps_inside(1, left, image[2]);
+    for (Int ky = first_ky; ky < end_ky; ++ky) {
+      const Int row_start = (((batch * image[1]) + top + (ky * window.dilations[0])) * image[2]) + left;
+      for (Int kx = first_kx; kx < end_kx; ++kx) visit(row_start + (kx * window.dilations[1]), index, ky, kx);
     }
   }
 }

@@ -78,7 +78,8 @@ Statistics scan(lua_State* lua) {
 
 int release(lua_State* lua) {
   Held& held = *static_cast<Held*>(lua_touserdata(lua, 1));
-  Script::of(lua).charge_memory(-held.bytes_charged);
+  // This also runs as the sandbox closes, when it is no longer a Script.
+  Sandbox::of(lua).charge_memory(-held.bytes_charged);
   held.~Held();
   return 0;
 }

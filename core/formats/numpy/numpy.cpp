@@ -7,6 +7,7 @@
 #include <deque>
 #include <numeric>
 
+#include "core/ir/limits.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/slicing.h"
 
@@ -110,16 +111,36 @@ Archive open_archive(const Path& path, int flags) {
   fail("it cannot be opened as an .npz file: {}", cause);
 }
 
-std::string read_member(zip_t* archive, const zip_stat_t& member) {
-  require(member.size <= (std::uint64_t{8} << 30U), "it is over the limit of 8 GiB for one tensor");
+std::vector<zip_stat_t> members_of(zip_t* archive) {
+  std::vector<zip_stat_t> members(zip_get_num_entries(archive, 0));
+  auto room = static_cast<std::uint64_t>(limits().file_bytes);
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    if (zip_stat_index(archive, index, 0, &members[index]) != 0) fail("{}", zip_strerror(archive));
+    if (members[index].size > room) fail("it unpacks to more than the limit of {}", size_text(limits().file_bytes));
+    room -= members[index].size;
+  }
+  return members;
+}
+
+/// Beyond the size of the archive, a member gets memory only as it proves to need it.
+std::string read_member(zip_t* archive, std::size_t archive_size, const zip_stat_t& member) {
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(archive, member.index, 0), zip_fclose);
   if (!file) fail("{}", zip_strerror(archive));
+  const auto read = [&](char* into, std::size_t wanted, std::size_t expected) {
+    const zip_int64_t count = zip_fread(file.get(), into, wanted);
+    if (std::cmp_not_equal(count, expected))
+      fail("it is damaged: {}", count < 0 ? zip_file_strerror(file.get()) : "it does not have its stated size");
+  };
+  std::string contents;
+  while (contents.size() < member.size) {
+    const std::size_t done = contents.size();
+    const std::size_t more = std::min<std::size_t>(member.size - done, archive_size + (3 * done));
+    contents.resize(done + more);
+    read(&contents[done], more, more);
+  }
   // Asking for one byte more reaches the end, where the checksum is compared.
-  std::string contents(member.size + 1, '\0');
-  const zip_int64_t count = zip_fread(file.get(), contents.data(), contents.size());
-  if (count != std::ssize(contents) - 1 || zip_fread(file.get(), &contents.back(), 1) != 0)
-    fail("it is damaged: {}", zip_file_strerror(file.get()));
-  contents.pop_back();
+  char beyond = 0;
+  read(&beyond, 1, 0);
   return contents;
 }
 
@@ -146,16 +167,15 @@ Tensor read_npy(const Path& path) {
 
 NamedTensors read_npz(const Path& path) {
   return concerning(to_string(path), [&] {
-    require(open_to_read(path).peek() != EOF, "it is empty");
+    const std::size_t size = size_to_read(path);
+    require(size > 0, "it is empty");
     const Archive archive = open_archive(path, ZIP_RDONLY);
     NamedTensors tensors;
-    for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
-      zip_stat_t member;
-      if (zip_stat_index(archive.get(), index, 0, &member) != 0) fail("{}", zip_strerror(archive.get()));
+    for (const zip_stat_t& member : members_of(archive.get())) {
       std::string name = member.name;
       if (name.ends_with('/')) continue;
       if (name.ends_with(".npy")) name.resize(name.size() - 4);
-      tensors[name] = concerning(name, [&] { return decode(read_member(archive.get(), member)); });
+      tensors[name] = concerning(name, [&] { return decode(read_member(archive.get(), size, member)); });
     }
     return tensors;
   });

@@ -35,7 +35,7 @@ Int Scope::index_of(std::string_view name) const {
 /// Everything goes by names, so a tensor that has none, or shares one in its subgraph, gets its index as well.
 /// Inputs and outputs choose first.
 void Scope::name_tensors() {
-  std::unordered_set<std::string> taken;
+  std::unordered_set<std::string_view> taken;
   Ints order = reading_.file.numbers(source_.inputs());
   std::ranges::copy(reading_.file.numbers(source_.outputs()), std::back_inserter(order));
   for (Int index = 0; index < std::ssize(values_); ++index) order.push_back(index);
@@ -44,8 +44,9 @@ void Scope::name_tensors() {
     if (!names_[index].empty()) continue;
     std::string name = reading_.file.text(tensor.name());
     if (name.empty()) name = fmt::format("tensor_{}", index);
-    while (!taken.insert(name).second) name += fmt::format("_{}", index);
-    names_[index] = std::move(name);
+    while (taken.contains(name)) name += fmt::format("_{}", index);
+    names_[index] = name;  // A copy has no spare room.
+    taken.insert(names_[index]);
   }
 }
 

@@ -1,7 +1,6 @@
 // From TensorFlow Lite's quantised ops to TOSA's integer ones, bit for bit as its reference kernels compute them.
 // RESCALE with double rounding is exactly their multiplication, and it matters whether scales are multiplied as floats.
 
-#include <bit>
 #include <cmath>
 
 #include "core/dialects/tfl.h"
@@ -111,14 +110,10 @@ Value multiply(const Quantized& q) {
   return q.activated(scaled(product, 0, {Multiplier::of(q.in(0).scale * q.in(1).scale / q.out().scale)}, q.out()));
 }
 
-/// The division goes into the multiplier, which is first raised as far as it has room.
 Value mean(const Quantized& q) {
   const Ints axes = constant_operand(q.node, 1).ints();
   const Int count = reduced_count(q[0].type(), axes);
-  const Multiplier m = Multiplier::of(double{q.in().scale} / q.out().scale);
-  const int room =
-      std::min({static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 32, 31 + m.shift});
-  const Multiplier divided{static_cast<std::int32_t>((Int{m.mantissa} << room) / count), m.shift - room};
+  const Multiplier divided = Multiplier::of(double{q.in().scale} / q.out().scale).divided_by(count);
   const Value sums = reduce(tosa::reduce_sum, aligned(q[0], q.in()), axes);
   return reshape(scaled(sums, 0, {divided}, q.out()), q.node.type().dims());
 }
