@@ -60,3 +60,4 @@ if(writes_usage)
 endif()
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)

@@ -109,6 +109,7 @@ class InputsTest : public QObject {
     const std::array<std::uint8_t, 3> rgb{0, 100, 255};
     QCOMPARE(picture_tensor(type, rgb, pixel_scales()[0], true).ints(), Ints({127, -28, -128}));
     QCOMPARE(make_input(type, {Generator::Kind::ramp, -1, 1.4}).tensor.ints(), Ints({-128, -77, 127}));
+    QCOMPARE(make_input({DType::i32, Ints()}, {Generator::Kind::constant, 7}).tensor.ints(), Ints({7}));
   }
 };
 
