@@ -1,5 +1,7 @@
 // Holds README.md and docs/*.md to what the programs do. docs/contributing.md says how a page spells its examples.
 
+#include <fmt/format.h>
+
 #include <QDirIterator>
 #include <QJsonArray>
 #include <QProcess>
@@ -74,7 +76,7 @@ class Desk {
 QStringList idle_rules(const QString& lua) {
   const Desk desk;
   write_file(desk.folder() / "shown.lua", lua.toStdString());
-  QStringList idle = all_matches("rule\\(\"(\\w+)", lua);
+  QStringList idle = all_matches(R"(rule\(\x22(\w+))", lua);
   for (const char* pipeline : {"none", "tflite", "coco"}) {
     for (const QString& model : QDir(qt(desk.folder())).entryList({"*.pbtxt"})) {
       if (idle.isEmpty()) return idle;

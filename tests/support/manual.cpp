@@ -48,7 +48,7 @@ std::vector<ShownCommand> CodeBlock::commands() const {
 }
 
 QString CodeBlock::file_name() const {
-  return language == "lua" ? all_matches("\\A-- (\\w+\\.lua)", text).value(0) : QString();
+  return language == "lua" ? all_matches(R"(\A-- (\w+\.lua))", text).value(0) : QString();
 }
 
 ManualPage::ManualPage(QString path)
