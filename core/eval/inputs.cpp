@@ -2,12 +2,18 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <numbers>
 
 #include "core/kernels/elementwise.h"
 
 namespace passlens {
 namespace {
+
+template <class T>
+Int count_infinities(std::span<const T> numbers) {
+  return std::ranges::count_if(numbers, [](T x) { return std::isinf(x); });
+}
 
 Tensor narrowed_to_fit(const Tensor& tensor, const NodeData& input, std::vector<std::string>& notes) {
   const DType wanted = input.results[0].dtype;
@@ -19,6 +25,8 @@ Tensor narrowed_to_fit(const Tensor& tensor, const NodeData& input, std::vector<
   require(is_float(wanted) || narrow.ints() == tensor.ints(),
           "the input '{}' is int32, and the given integers do not fit", input.name);
   notes.push_back(fmt::format("the input '{}' was converted from {} to {}", input.name, tensor.dtype(), wanted));
+  if (wanted == DType::f32 && count_infinities(narrow.values<float>()) > count_infinities(tensor.values<double>()))
+    notes.back() += ", and numbers beyond its range became infinite";
   return narrow;
 }
 

@@ -124,6 +124,8 @@ class InterpreterTest : public QObject {
     };
     QVERIFY(match("in0:0", "f64[2]{1,2}").at("in0") == tensors("f32[2]{1,2}")[0]);
     VERIFY_MENTIONS(notes.at(0), "converted from float64 to float32");
+    match("in0", "f64[2]{1,-1e300}");
+    VERIFY_MENTIONS(notes.at(1), "became infinite");
     VERIFY_MENTIONS(error_of([&] { match("in1", "i64[1]{5e9}"); }), "do not fit");
   }
 
