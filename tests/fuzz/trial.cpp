@@ -68,7 +68,8 @@ void compile(const Model& model, std::size_t choice, const test::Scratch& scratc
   const std::array<std::string, 4> pipelines{std::string(model.format->pipeline), "tosa", "circle", "coco"};
   const std::string& pipeline = pipelines.at(choice % pipelines.size());
   std::optional<Debugger> debugger;
-  if (!attempt([&] { debugger.emplace(std::make_shared<const Model>(model), PipelineOptions{pipeline}); })) return;
+  attempt([&] { debugger.emplace(std::make_shared<const Model>(model), PipelineOptions{pipeline}); });
+  if (!debugger) return;
   const LoopLimits loops(model.options.iteration_cap);
   const Compilation compilation = debugger->compile();
   // The driver stops a rule whatever it throws, and these are the standard library's words.
