@@ -151,6 +151,32 @@ class CompareTest : public QObject {
     QVERIFY(std::ranges::any_of(lines, [](const Contrast& line) { return line.name == "paddings" && line.differs; }));
   }
 
+  void finds_a_fault_in_one_of_many_branches_in_any_order() {
+    const auto branches = [](bool is_reversed, int faulty) {
+      std::string text = "x = f32[16]; zero = Sub(x, x); sum = Tanh(zero)";
+      std::string ends = "x";
+      for (int turn = 0; turn < 60; ++turn) {
+        const int i = is_reversed ? 59 - turn : turn;
+        text +=
+            fmt::format("; b{0} = Sin(Mul(x, {1})); y{0} = Add(Mul(b{0}, b{0}), sum)", i, i == faulty ? 0.37 : i + 1);
+        ends += fmt::format(", y{}", i);
+      }
+      return named_graph(fmt::format("{}; tf.AddN({})", text, ends));
+    };
+    for (const bool is_reversed : {false, true}) {
+      COMPARE_TEXT(outcome(compared(branches(false, -1), branches(is_reversed, -1))), "agrees");
+      const Report report = compared(branches(false, -1), branches(is_reversed, 40));
+      COMPARE_TEXT(report.verdict(), "differs");
+      QVERIFY(pair_of(report, "b59").local.status == Status::identical);
+    }
+  }
+
+  void blames_an_op_that_leaves_only_zeros() {
+    const char* model = "x = f32[16]; t = Tanh(x); m = Mul(t, @); a = Add(m, x); s = Mul(Sin(a), x); s";
+    COMPARE_TEXT(outcome(compared(replaced(model, "@", "2"), replaced(model, "@", "0"))), "m / m");
+    COMPARE_TEXT(outcome(compared(replaced(model, "@", "0"), replaced(model, "@", "2"))), "m / m");
+  }
+
   void finds_a_second_fault() {
     const char* chain =
         "w = f32[4,4]{~}; v = f32[4,4]{~}; p = MatMul(f32[3,4], @); q = MatMul(p, v); r = MatMul(q, v); "

@@ -9,10 +9,15 @@ namespace passlens::pairing {
 namespace {
 
 constexpr double convincing_distance = 0.02;
+/// Numbers this close may be one of many copies, such as the zeros of a dead layer, so the wiring must decide.
+constexpr double same_distance = 1e-5;
 /// A compiler spells one op as at most about this many in a row.
 constexpr int near_ops_for_one = 12;
 constexpr int far_ops_for_one = 48;
 constexpr int far_generations = 3;
+/// With more users than this, a value leads into many branches that have nothing to do with each other.
+constexpr std::size_t crowd = 32;
+constexpr std::size_t next_in_line = 4;
 
 /// How far a value of the follower is from linked ones.
 struct Distance {
@@ -31,7 +36,8 @@ bool may_move_axes(const NodeData& node) {
 class Gauge {
  public:
   Gauge(ValueId value, const Region& region, const Links& links, Memo& memo, std::stop_token stop)
-      : links_(links),
+      : region_(region),
+        links_(links),
         memo_(memo),
         stop_(std::move(stop)),
         type_(links.leader.type(value)),
@@ -55,18 +61,34 @@ class Gauge {
     for (Arrangement& way : arrangements(type.dims(), type_.dims())) {
       if (!way.permutation.empty() && !is_possible(way)) continue;
       const double distance = real ? sample_for(candidate).distance(real, way) : 1;
-      found.push_back({candidate, std::move(way), distance, layers});
+      found.push_back({candidate, std::move(way), distance, layers, distance < same_distance ? misfit(candidate) : 0});
     }
   }
 
-  /// Among equals, one that is free goes first, and then one with the same shape.
+  /// Among equals, one that is free goes first, then one that is wired alike, and then one with the same shape.
   void sort(std::vector<Candidate>& found) const {
     std::ranges::stable_sort(found, {}, [&](const Candidate& c) {
-      return std::tuple(c.distance, links_.of_follower(c.value) != nullptr, c.arrangement.from != c.arrangement.to);
+      return std::tuple(c.distance, links_.of_follower(c.value) != nullptr, c.misfit,
+                        c.arrangement.from != c.arrangement.to);
     });
   }
 
  private:
+  int misfit(ValueId candidate) const {
+    const Region own =
+        links_.follower.region_behind(candidate, [&](ValueId value) { return links_.of_follower(value); });
+    std::set<ValueId> expected;
+    for (const ValueId anchor : region_.boundary) {
+      if (const Link* link = links_.of_leader(anchor)) expected.insert(link->follower);
+    }
+    const auto shared = std::ranges::count_if(own.boundary, [&](ValueId value) { return expected.contains(value); });
+    const bool are_related = std::ranges::any_of(region_.nodes, [&](NodeId led) {
+      const Category category = links_.leader.graph()[led].op->category;
+      return std::ranges::any_of(own.nodes, [&](NodeId id) { return links_.follower.graph()[id].is(category); });
+    });
+    return static_cast<int>(std::ssize(own.boundary) + std::ssize(expected) - (2 * shared)) + (are_related ? 0 : 1);
+  }
+
   const Sample& sample_for(ValueId candidate) {
     const Type type = in_units_of(type_, links_.follower.type(candidate));
     const auto found = samples_.find(type.quantization.get());
@@ -75,6 +97,7 @@ class Gauge {
     return samples_.try_emplace(type.quantization.get(), real, step_of(type), range_).first->second;
   }
 
+  Region region_;
   const Links& links_;
   Memo& memo_;
   std::stop_token stop_;
@@ -99,6 +122,31 @@ std::set<ValueId> starting_points(const Region& region, Search search, const Lin
   return starts;
 }
 
+/// Whether the node has a counterpart already, or only leads to nodes that have.
+bool is_spent(NodeId id, const Links& links, int depth = 4) {
+  if (links.of_follower({id}) != nullptr) return true;
+  const std::span<const Use> uses = links.follower.graph().uses(id);
+  return depth > 0 && uses.size() == 1 && is_spent(uses[0].user, links, depth - 1);
+}
+
+/// The users of a value in the follower that are worth a look, by place. Of a crowd, `is_hasty` takes only those that
+/// are next in line, since two files mostly have their branches in the same order.
+std::vector<std::pair<int, NodeId>> users_of(ValueId value, const Links& links, bool is_hasty) {
+  const std::span<const Use> uses = links.follower.graph().uses(value.node);
+  const int earliest = uses.size() > crowd && is_hasty ? links.front() : 0;
+  std::vector<std::pair<int, NodeId>> users;
+  for (const Use use : uses) {
+    if (const int place = links.follower.place(use.user); place >= earliest) users.emplace_back(place, use.user);
+  }
+  if (uses.size() <= crowd) return users;
+  if (is_hasty && users.size() > next_in_line) {
+    std::ranges::nth_element(users, users.begin() + next_in_line);
+    users.resize(next_in_line);
+  }
+  std::erase_if(users, [&](const auto& user) { return is_spent(user.second, links); });
+  return users;
+}
+
 /// If any order would do for an op that only reorders, a wrong order would pass, and the next op get the blame.
 bool only_reorders(const Subject& leader, ValueId value, const Region& region) {
   return region.boundary.size() == 1 && leader.at(region.boundary[0]).term &&
@@ -120,10 +168,8 @@ bool keeps_layout(const Arrangement& way, const Region& region, const Links& lin
   return !has_model && way.from != way.to;
 }
 
-}  // namespace
-
-std::vector<Candidate> candidates_for(ValueId value, const Region& region, Search search, const Links& links,
-                                      Memo& memo, const std::stop_token& stop) {
+std::vector<Candidate> search_for(ValueId value, const Region& region, Search search, bool is_hasty, const Links& links,
+                                  Memo& memo, const std::stop_token& stop) {
   const Subject& follower = links.follower;
   const bool is_near = search == Search::near;
   const Distance limit{(is_near ? near_ops_for_one : far_ops_for_one) + (4 * static_cast<int>(region.nodes.size())),
@@ -144,9 +190,7 @@ std::vector<Candidate> candidates_for(ValueId value, const Region& region, Searc
   std::map<int, NodeId> waiting;
   const auto reach = [&](ValueId next, Distance distance) {
     reached[next] = distance;
-    for (const Use use : follower.graph().uses(next.node)) {
-      if (follower.place(use.user) >= 0) waiting.emplace(follower.place(use.user), use.user);
-    }
+    for (const auto& user : users_of(next, links, is_hasty)) waiting.insert(user);
   };
   for (const ValueId start : starting_points(region, search, links)) reach(start, {});
   // The leader's op may leave the numbers as they are, as a reshape or a requantisation does.
@@ -173,13 +217,15 @@ std::vector<Candidate> candidates_for(ValueId value, const Region& region, Searc
       const ValueId result{node.id, i};
       if (follower.at(result).varies && links.of_follower(result) == nullptr) measure(result, distance);
     }
-    const auto convinces = [](const Candidate& candidate) { return candidate.distance < convincing_distance; };
+    const auto convinces = [](const Candidate& candidate) {
+      return candidate.distance < convincing_distance && candidate.misfit == 0;
+    };
     if (is_near && !is_convinced && std::ranges::any_of(std::span(found).subspan(first_new), convinces)) {
       is_convinced = true;
       waiting.clear();
     }
     const auto is_perfect = [](const Candidate& c) {
-      return c.distance == 0 && c.arrangement.from == c.arrangement.to;
+      return c.distance == 0 && c.misfit == 0 && c.arrangement.from == c.arrangement.to;
     };
     if (is_near && std::ranges::any_of(std::span(found).subspan(first_new), is_perfect)) break;
     for (std::uint32_t i = 0; i < node.results.size(); ++i) {
@@ -188,6 +234,18 @@ std::vector<Candidate> candidates_for(ValueId value, const Region& region, Searc
   }
   gauge.sort(found);
   return found;
+}
+
+}  // namespace
+
+std::vector<Candidate> candidates_for(ValueId value, const Region& region, Search search, const Links& links,
+                                      Memo& memo, const std::stop_token& stop) {
+  const auto is_crowded = [&](ValueId start) { return links.follower.graph().uses(start.node).size() > crowd; };
+  if (search == Search::near && std::ranges::any_of(starting_points(region, search, links), is_crowded)) {
+    std::vector<Candidate> found = search_for(value, region, search, true, links, memo, stop);
+    if (!found.empty() && found[0].distance < convincing_distance && found[0].misfit == 0) return found;
+  }
+  return search_for(value, region, search, false, links, memo, stop);
 }
 
 std::vector<Candidate> readings_of(ValueId follower_value, ValueId value, const Links& links, Memo& memo,

@@ -11,6 +11,8 @@ struct Candidate {
   Arrangement arrangement;
   double distance = 1;  ///< As a Sample measures it. The most, if the value cannot be evaluated.
   int layers = 0;       ///< On the way to it from linked values.
+  /// Where the numbers are the same: how many operands the two regions do not share, and 1 if their ops are unrelated.
+  int misfit = 0;
 };
 
 enum class Search : std::uint8_t {

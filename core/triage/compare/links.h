@@ -31,6 +31,8 @@ class Links {
   /// quantised. This is the link that leads to one of `preferred`, or else the first.
   const Link* of_follower(ValueId value, std::span<const ValueId> preferred = {}) const;
   std::vector<const Link*> all() const;
+  /// The place in the follower of the value that was linked last.
+  int front() const { return links_.empty() ? 0 : follower.place(links_.back().follower.node); }
 
   void add(Link link);
   void remove(const Link& link);

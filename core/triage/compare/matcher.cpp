@@ -42,11 +42,20 @@ int Matcher::visit(ValueId value) {
     link(value, pin->second, Evidence::pin);
     return onwards;
   }
+  if (is_blank(value)) return onwards;
   std::optional<Link> found = match(value);
   if (!found) return (guessable_.erase(value.node) > 0 ? guess(value) : repair(value, false)).value_or(onwards);
   if (const std::optional<int> place = unmask(*found)) return *place;
   links_.add(std::move(*found));
   return onwards;
+}
+
+bool Matcher::is_blank(ValueId value) const try {
+  constexpr Int fewest_elements = 8;
+  const Tensor numbers = memo_.compute(leader_.at(value).term, stop_);
+  return numbers.dtype() == DType::f32 && numbers.size() >= fewest_elements && numbers.is_all(numbers.at(0));
+} catch (const Error&) {
+  return false;
 }
 
 std::optional<Link> Matcher::match(ValueId value) const try {

@@ -43,6 +43,8 @@ class Matcher {
 
   /// Gives the place to go on from.
   int visit(ValueId value);
+  /// One number throughout, as a dead layer gives, looks like too many other values to be linked by that.
+  bool is_blank(ValueId value) const;
   std::optional<Link> match(ValueId value) const;
   Link judged(const Link& link) const;
   Link judged(ValueId value, ValueId follower_value, Evidence evidence) const;
