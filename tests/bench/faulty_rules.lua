@@ -6,3 +6,8 @@ rule("DropsTheActivation", { "tfl.CONV_2D", "tfl.MUL" }, function(node)
 end)
 
 rule("TakesTanhForLogistic", "tfl.TANH", function(tanh) replace(tanh):with(tanh:as("tfl.LOGISTIC")) end)
+
+rule("SharpensTheSoftmax", "tfl.SOFTMAX", function(softmax)
+  if softmax:get("beta") ~= 1 then return decline("it is sharp already") end
+  softmax:set("beta", 2)
+end)

@@ -13,7 +13,7 @@ class Timing:
     failure: str = ""
 
 
-def best_of(work: Callable[[], object], most: int = 5, budget: float = 0.6) -> float:
+def best_of(work: Callable[[], object], most: int = 5, budget: float = 2) -> float:
     """The seconds of the quickest run. It starts no more runs once the budget is spent."""
     times: list[float] = []
     while len(times) < most and sum(times) < budget:
