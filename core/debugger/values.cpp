@@ -126,13 +126,13 @@ std::vector<Tensor> Values::compute(std::span<const ValueId> values, std::stop_t
   return memo_.compute(terms, std::move(stop));
 }
 
-ValueId Values::find(std::string_view given) const {
+ValueId Values::find(std::string_view name) const {
   const History& history = cursor_.history();
-  std::string name = known_spelling(
-      given, [&](const std::string& each) { return static_cast<bool>(value_named(history.initial(), each)); });
-  if (!value_named(history.initial(), name)) name = without_result_zero(given);
+  std::string spelling = known_spelling(
+      name, [&](const std::string& each) { return static_cast<bool>(value_named(history.initial(), each)); });
+  if (!value_named(history.initial(), spelling)) spelling = without_result_zero(name);
   // A name from the file is followed through its replacements, so that it keeps meaning the same numbers.
-  if (ValueId value = value_named(history.initial(), name)) {
+  if (ValueId value = value_named(history.initial(), spelling)) {
     for (int number = 1; number <= cursor_.position(); ++number) {
       const Step& step = history.step(number);
       for (const Edit& edit : step.edits) {
@@ -140,15 +140,15 @@ ValueId Values::find(std::string_view given) const {
       }
       const Change* change = step.change(value.node);
       if (change == nullptr || change->after) continue;
-      if (const ValueId output = value_named(cursor_.graph(), name)) return output;
-      fail("the value '{}' is gone from step {} on, where {} removed it", name, number, step.rule);
+      if (const ValueId output = value_named(cursor_.graph(), spelling)) return output;
+      fail("the value '{}' is gone from step {} on, where {} removed it", spelling, number, step.rule);
     }
     return value;
   }
   for (const auto lookup : {value_named, value_labelled}) {
-    if (const ValueId value = lookup(cursor_.graph(), name)) return value;
+    if (const ValueId value = lookup(cursor_.graph(), spelling)) return value;
   }
-  fail("there is no value called '{}'", name);
+  fail("there is no value called '{}'", spelling);
 }
 
 }  // namespace passlens

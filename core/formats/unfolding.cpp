@@ -40,7 +40,8 @@ class Unfolding {
  private:
   static void add(Total& total, const Total& more) {
     verify_node_count(total.nodes += more.nodes);
-    if ((total.bytes += more.bytes) > limits().unfolded_bytes)
+    total.bytes += more.bytes;
+    if (total.bytes > limits().unfolded_bytes)
       fail("its constants unfold to more than the limit of {}", size_text(limits().unfolded_bytes));
   }
 
@@ -63,7 +64,8 @@ Int Allowance::for_file(std::size_t size) {
 }
 
 void Allowance::spend(std::size_t bytes) {
-  if ((left_ -= static_cast<Int>(bytes)) < 0)
+  left_ -= static_cast<Int>(bytes);
+  if (left_ < 0)
     fail("it repeats names, shapes or attributes beyond the limit of {}", size_text(limits().repeated_bytes));
 }
 

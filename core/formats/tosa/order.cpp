@@ -33,7 +33,7 @@ Captures Order::captures_of(const Operator& source, const Block& block) {
   Captures all;
   for (const Block* graph : graphs_of(source, block)) {
     const Captures& captures = captures_of(*graph);
-    for (const std::string& name : captures.read) allowance_.spend(sizeof(name) + name.size());
+    for (const std::string& name : captures.read) allowance_.spend(sizeof(std::string) + name.size());
     all.read.insert(captures.read.begin(), captures.read.end());
     all.written.insert(captures.written.begin(), captures.written.end());
   }
