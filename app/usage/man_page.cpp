@@ -11,7 +11,7 @@ std::string roff(std::string_view text) { return "\\&" + escaped(text, "\\-"); }
 
 std::string spelling(const Argument& argument) {
   const std::string flags = fmt::to_string(fmt::join(argument.flags, ", "));
-  return fmt::format("\\fB{}\\fR{}\\fI{}\\fR", roff(flags), flags.empty() || argument.value.empty() ? "" : " ",
+  return fmt::format(R"(\fB{}\fR{}\fI{}\fR)", roff(flags), flags.empty() || argument.value.empty() ? "" : " ",
                      roff(argument.value));
 }
 

@@ -66,10 +66,11 @@ class RulesTest : public QObject {
     for (const auto& [example, pipeline] : cases_) {
       if (std::string_view(example.outcome).starts_with("->")) idle.erase(example.rule);
     }
-    COMPARE_TEXT(fmt::to_string(fmt::join(idle, " ")), "");
+    COMPARE_TEXT(fmt::format("{}", fmt::join(idle, " ")), "");
   }
 
   void every_reason_for_declining_is_given_in_some_case() {
+    // NOLINTNEXTLINE(modernize-raw-string-literal): moc misreads a raw string that holds a quote.
     const QRegularExpression reason("decline\\(\\s*\"([^\"]+)");
     std::set<std::pair<std::string, std::string>> unseen;
     for (const QString& name : QDir(PASSLENS_SOURCE_DIR "/core/passes/rules").entryList({"*.cpp"})) {

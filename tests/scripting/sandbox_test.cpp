@@ -77,6 +77,7 @@ class SandboxTest : public QObject {
             "cabbaa ");
     add_row("say(('conv/3/bias:0'):match('^(.-)/%d+/[^]:]*:?%d$'))", "conv ");
     add_row("say((('a'):rep(5000)):find(('.-'):rep(20) .. 'a'))", "1 ");
+    // NOLINTNEXTLINE(modernize-raw-string-literal): moc misreads a raw string that holds a quote.
     add_row("say(('x$ \"q\" (a(b))'):match('x$+ ([\"])(.-)%1%s*%b()()') .. ('a+'):find('+', -1, true))", "\"2 ");
     add_row("local n = 0 for _ in ('line\\n'):rep(50000):gmatch('(.-)\\n') do n = n + 1 end say(n)", "50000 ");
     add_row("say((('a b  c'):gsub('%s*', '-', 3))) say((string.gsub(100, '0+', 1)))", "-a-b-c 11 ");

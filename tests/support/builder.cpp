@@ -19,11 +19,12 @@ ValueId Builder::input(const std::string& name, Ints dims, DType dtype) {
 
 ValueId Builder::constant(const Tensor& tensor) { return op("const", {}, {{"value", tensor}}); }
 
-ValueId Builder::op(std::string_view op_name, std::vector<ValueId> operands, Attributes attributes, std::string name) {
+ValueId Builder::op(std::string_view op_name, const std::vector<ValueId>& operands, Attributes attributes,
+                    std::string name) {
   const Op& row = op_named(op_name);
   NodeData node{.op = &row,
                 .name = std::move(name),
-                .operands = std::move(operands),
+                .operands = operands,
                 .attributes = row.with_defaults(std::move(attributes))};
   node.results = infer_types(graph_, node);
   return add(std::move(node));

@@ -19,7 +19,7 @@ class Builder {
   /// A constant of signed floats.
   ValueId weights(const Ints& dims) { return constant(random_tensor(DType::f32, dims, random_.bits())); }
   /// The first result of a new node. Throws if the node contradicts its op.
-  ValueId op(std::string_view op_name, std::vector<ValueId> operands, Attributes attributes = {},
+  ValueId op(std::string_view op_name, const std::vector<ValueId>& operands, Attributes attributes = {},
              std::string name = {});
   /// Makes the values the next outputs, `out0`, `out1` and so on, and returns the graph.
   const Snapshot& outputs(const std::vector<ValueId>& values);
