@@ -66,7 +66,7 @@ class RulesTest : public QObject {
     for (const auto& [example, pipeline] : cases_) {
       if (std::string_view(example.outcome).starts_with("->")) idle.erase(example.rule);
     }
-    COMPARE_TEXT(fmt::format("{}", fmt::join(idle, " ")), "");
+    COMPARE_TEXT(fmt::to_string(fmt::join(idle, " ")), "");
   }
 
   void every_reason_for_declining_is_given_in_some_case() {
@@ -84,7 +84,7 @@ class RulesTest : public QObject {
       const Trial trial = try_rule(example, pipeline);
       unseen.erase({trial.declined_in, trial.outcome});
     }
-    COMPARE_TEXT(fmt::to_string(fmt::join(unseen, " ")), "");
+    COMPARE_TEXT(fmt::format("{}", fmt::join(unseen, " ")), "");
   }
 };
 
