@@ -72,19 +72,19 @@ class RulesTest : public QObject {
   void every_reason_for_declining_is_given_in_some_case() {
     // NOLINTNEXTLINE(modernize-raw-string-literal): moc misreads a raw string that holds a quote.
     const QRegularExpression reason("decline\\(\\s*\"([^\"]+)");
-    std::set<std::pair<std::string, std::string>> unseen;
+    std::set<std::string> unseen;
     for (const QString& name : QDir(PASSLENS_SOURCE_DIR "/core/passes/rules").entryList({"*.cpp"})) {
       const std::string file = "core/passes/rules/" + name.toStdString();
       const QString source = QString::fromStdString(read_file(Path(PASSLENS_SOURCE_DIR) / file));
       for (const QRegularExpressionMatch& match : reason.globalMatch(source))
-        unseen.emplace(file, match.captured(1).toStdString());
+        unseen.insert(file + ": " + match.captured(1).toStdString());
     }
     QVERIFY(!unseen.empty());
     for (const auto& [example, pipeline] : cases_) {
       const Trial trial = try_rule(example, pipeline);
-      unseen.erase({trial.declined_in, trial.outcome});
+      unseen.erase(fmt::format("{}: {}", trial.declined_in, trial.outcome));
     }
-    COMPARE_TEXT(fmt::format("{}", fmt::join(unseen, " ")), "");
+    COMPARE_TEXT(fmt::to_string(fmt::join(unseen, " ")), "");
   }
 };
 

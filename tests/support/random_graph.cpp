@@ -49,9 +49,9 @@ class Grower {
   Int channels(ValueId x) const { return dims(x).back(); }
 
   /// Any image, even one inside a motif, may get a second user later.
-  ValueId op(std::string_view name, std::vector<ValueId> operands, Attributes attributes = {}) {
+  ValueId op(std::string_view name, const std::vector<ValueId>& operands, Attributes attributes = {}) {
     ++op_count_;
-    const ValueId result = builder_.op(fmt::format("tf.{}", name), std::move(operands), std::move(attributes));
+    const ValueId result = builder_.op(fmt::format("tf.{}", name), operands, std::move(attributes));
     const Type& type = builder_.type(result);
     if (type.has_rank(4) && type.dim(0) == dims(images_.front())[0]) images_.push_back(result);
     return result;
