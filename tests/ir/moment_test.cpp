@@ -15,11 +15,7 @@ using namespace passlens::test;
 
 namespace {
 
-std::shared_ptr<History> compiled(const Snapshot& graph) {
-  auto history = std::make_shared<History>(graph);
-  compile(builtin_pipeline("tflite"), *history);
-  return history;
-}
+std::shared_ptr<History> compiled(const Snapshot& graph) { return Run(graph, builtin_pipeline("tflite")).history; }
 
 /// Where a moment differs from the graph that replaying the steps gives.
 std::string difference_at(const std::shared_ptr<History>& history, int step) {

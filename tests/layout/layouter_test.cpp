@@ -6,6 +6,7 @@
 #include "core/passes/pipelines.h"
 #include "tests/support/builder.h"
 #include "tests/support/random_graph.h"
+#include "tests/support/running.h"
 
 using namespace passlens;
 using namespace passlens::layout;
@@ -13,9 +14,7 @@ using namespace passlens::layout;
 namespace {
 
 std::shared_ptr<History> compiled(const Snapshot& graph) {
-  auto history = std::make_shared<History>(graph);
-  compile(builtin_pipeline("tflite"), *history);
-  return history;
+  return test::Run(graph, builtin_pipeline("tflite")).history;
 }
 
 /// Residual blocks that all read one mask, which is therefore a hub.

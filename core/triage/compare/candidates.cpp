@@ -32,6 +32,20 @@ bool may_move_axes(const NodeData& node) {
          name == "fully_connected" || node.op->region_count > 0 || !node.problem.empty();
 }
 
+std::set<ValueId> starting_points(const Region& region, Search search, const Links& links) {
+  std::set<ValueId> starts;
+  std::vector<ValueId> generation = region.boundary;
+  for (int age = 0; age < (search == Search::near ? 1 : far_generations); ++age) {
+    for (const ValueId anchor : std::exchange(generation, {})) {
+      const Link* link = links.of_leader(anchor);
+      if (link == nullptr) continue;
+      starts.insert(link->follower);
+      generation.insert(generation.end(), link->leader_region.boundary.begin(), link->leader_region.boundary.end());
+    }
+  }
+  return starts;
+}
+
 /// Measures values of the follower against one of the leader.
 class Gauge {
  public:
@@ -77,10 +91,7 @@ class Gauge {
   int misfit(ValueId candidate) const {
     const Region own =
         links_.follower.region_behind(candidate, [&](ValueId value) { return links_.of_follower(value); });
-    std::set<ValueId> expected;
-    for (const ValueId anchor : region_.boundary) {
-      if (const Link* link = links_.of_leader(anchor)) expected.insert(link->follower);
-    }
+    const std::set<ValueId> expected = starting_points(region_, Search::near, links_);
     const auto shared = std::ranges::count_if(own.boundary, [&](ValueId value) { return expected.contains(value); });
     const bool are_related = std::ranges::any_of(region_.nodes, [&](NodeId led) {
       const Category category = links_.leader.graph()[led].op->category;
@@ -107,20 +118,6 @@ class Gauge {
   Feeding feeding_;
   std::map<const Quantization*, Sample> samples_;
 };
-
-std::set<ValueId> starting_points(const Region& region, Search search, const Links& links) {
-  std::set<ValueId> starts;
-  std::vector<ValueId> generation = region.boundary;
-  for (int age = 0; age < (search == Search::near ? 1 : far_generations); ++age) {
-    for (const ValueId anchor : std::exchange(generation, {})) {
-      const Link* link = links.of_leader(anchor);
-      if (link == nullptr) continue;
-      starts.insert(link->follower);
-      generation.insert(generation.end(), link->leader_region.boundary.begin(), link->leader_region.boundary.end());
-    }
-  }
-  return starts;
-}
 
 /// Whether the node has a counterpart already, or only leads to nodes that have.
 bool is_spent(NodeId id, const Links& links, int depth = 4) {
